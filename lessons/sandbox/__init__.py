@@ -1,0 +1,1 @@
+"""Runs untrusted Python quickly: a warm fork server, and the isolation around its children."""

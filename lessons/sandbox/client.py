@@ -1,0 +1,166 @@
+"""The one way in to the sandbox: start a warm server, and have its cells carry out jobs."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lessons.sandbox.config import Config, SandboxError
+from lessons.sandbox.frames import Channel, Frame, FrameError
+
+_START_SECONDS = 120
+_STOP_SECONDS = 5
+_RETRY_SECONDS = 30
+_SPARE_CELLS = 2
+
+
+@dataclass(frozen=True)
+class _Cell:
+    channel: Channel
+    # The server kills the cell when this closes, as it also does when we die.
+    lifeline: socket.socket
+
+    def close(self) -> None:
+        self.channel.close()
+        self.lifeline.close()
+
+
+class Sandbox:
+    """Owns one warm server, and starts it again if it dies. Safe to share between threads."""
+
+    def __init__(self, module: str, config: Config, environment: Mapping[str, str]) -> None:
+        """`module` calls `server.serve`. It gets `environment` and none of ours."""
+        self.config = config
+        self._module = module
+        self._environment = environment
+        self._lock = threading.RLock()
+        self._server: subprocess.Popen[bytes] | None = None
+        self._spares: deque[_Cell] = deque()
+        self._problem = ""
+        self._next_try = 0.0
+
+    @property
+    def pid(self) -> int | None:
+        return self._server.pid if self._server else None
+
+    def start(self) -> None:
+        """Return once jobs can be run, or raise a SandboxError that says how to mend it."""
+        with self._lock:
+            if self._server and self._server.poll() is None:
+                return
+            self.close()
+            if time.monotonic() < self._next_try:
+                raise SandboxError(self._problem)
+            try:
+                self._start_server()
+            except SandboxError as error:
+                self._problem, self._next_try = str(error), time.monotonic() + _RETRY_SECONDS
+                self.close()
+                raise
+            self._top_up()
+
+    def run(self, job: Frame, timeout: float) -> Frame:
+        try:
+            answer = self._run_once(job, timeout)
+        except (EOFError, ConnectionError):
+            # The server or a spare cell died since we last looked. A job can safely be repeated.
+            try:
+                self._drop_spares()
+                answer = self._run_once(job, timeout)
+            except (EOFError, ConnectionError) as error:
+                raise SandboxError("The examiner ended without a report.") from error
+        if not isinstance(result := answer.get("result"), dict):
+            raise SandboxError(str(answer.get("fault")))
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            self._drop_spares()
+            if self._server:
+                self._control.close()
+                try:
+                    self._server.wait(_STOP_SECONDS)
+                except subprocess.TimeoutExpired:
+                    self._server.kill()
+                    self._server.wait()
+                self._server = None
+
+    def _run_once(self, job: Frame, timeout: float) -> Frame:
+        with self._lock:
+            self.start()
+            cell = self._spares.popleft() if self._spares else self._open_cell()
+        try:
+            cell.channel.send(job, timeout)
+            return cell.channel.receive(timeout)
+        except TimeoutError as error:
+            raise SandboxError(f"The examiner gave no report in {timeout:g} s.") from error
+        except FrameError as error:
+            raise SandboxError(f"The examiner's report is unreadable: {error}.") from error
+        finally:
+            cell.close()
+            self._top_up()
+
+    def _start_server(self) -> None:
+        ours, theirs = socket.socketpair()
+        self._control = Channel(ours)
+        with theirs:
+            self._server = subprocess.Popen(
+                [sys.executable, "-P", "-m", self._module, str(theirs.fileno())],
+                env=self._server_environment(),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        try:
+            self._control.send(self.config.model_dump(mode="json"))
+            problem = self._control.receive(_START_SECONDS)["problem"]
+        except (EOFError, OSError) as error:
+            raise SandboxError("The warm server did not start. The log says why.") from error
+        if problem:
+            raise SandboxError(problem)
+
+    def _server_environment(self) -> dict[str, str]:
+        needed_to_start = ("PATH", "LD_LIBRARY_PATH", "PYTHONUSERBASE")
+        return {
+            **{name: os.environ[name] for name in needed_to_start if name in os.environ},
+            "PYTHONPATH": str(Path(__file__).parents[2]),
+            "LC_ALL": "C.UTF-8",
+            "PYTHONUTF8": "1",
+            # Each further arena would reserve 64 MiB of a program's memory limit.
+            "MALLOC_ARENA_MAX": "1",
+            **self._environment,
+        }
+
+    def _open_cell(self) -> _Cell:
+        (channel, their_channel), (lifeline, their_lifeline) = (socket.socketpair() for _ in "ab")
+        cell = _Cell(Channel(channel), lifeline)
+        with their_channel, their_lifeline:
+            descriptors = [their_channel.fileno(), their_lifeline.fileno()]
+            try:
+                socket.send_fds(self._control.socket, [b"."], descriptors)
+            except OSError as error:
+                cell.close()
+                self.close()
+                raise EOFError from error
+        return cell
+
+    def _top_up(self) -> None:
+        with self._lock:
+            try:
+                while self._server and len(self._spares) < _SPARE_CELLS:
+                    self._spares.append(self._open_cell())
+            except EOFError:
+                return  # The server died. The next job starts another.
+
+    def _drop_spares(self) -> None:
+        with self._lock:
+            while self._spares:
+                self._spares.pop().close()
