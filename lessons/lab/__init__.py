@@ -1,0 +1,1 @@
+"""Grading, with no Django: the practice model, the shop, checks, the trace and the report."""

@@ -1,0 +1,18 @@
+"""What an examiner is asked to do."""
+
+from pydantic import AwareDatetime, BaseModel
+
+
+class Job(BaseModel):
+    files: dict[str, str]
+    code: str
+    seed: int
+    timezone: str
+    model_calls: int
+    # Files that the program writes and the report should carry.
+    keeps: list[str] = []
+    # Stands in for the present, to show that no verdict depends on it.
+    now: AwareDatetime | None = None
+    # An ungraded job only runs the program.
+    graded: bool = True
+    arguments: list[str] = []

@@ -1,0 +1,154 @@
+"""OpenAI Responses: `POST /v1/responses`."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
+
+from lessons.lab.model import advice
+from lessons.lab.model import openai_common as common
+from lessons.lab.model.conversation import Conversation, Reply
+from lessons.lab.model.protocol import (
+    Json,
+    Refusal,
+    event,
+    lacking,
+    only_fields,
+    pieces,
+    required,
+    typed,
+)
+
+CALL_PREFIX = "call_"
+error = common.error
+
+# These need a service that remembers, and the practice model keeps nothing.
+_LACKING = ("background", "conversation", "previous_response_id", "prompt")
+
+
+def parse(body: Json) -> Conversation:
+    only_fields(body, ResponseCreateParamsStreaming.__annotations__)
+    for feature in _LACKING:
+        if body.get(feature):
+            raise lacking(f"`{feature}`")
+    definitions = list(common.function_tools(body))
+    for place, entry in definitions:
+        flat = 'In Responses, a tool\'s name and parameters stand beside its "type".'
+        required(entry, "name", str, place, f"That is the shape for Chat Completions. {flat}")
+    tools = common.tools_from(definitions)
+    items = body.get("input")
+    items = [{"role": "user", "content": items}] if isinstance(items, str) else items
+    history = _history(typed(items or [], list, "input"))
+    instructions = typed(body.get("instructions") or "", str, "instructions")
+    text = typed(body.get("text") or {}, dict, "text")
+    form = typed(text.get("format") or {}, dict, "text.format")
+    budget = body.get("max_output_tokens")
+    return Conversation(
+        model=required(body, "model", str),
+        turns=history.turns("input"),
+        system="\n".join(filter(None, [instructions, *history.system])),
+        tools=tools,
+        max_tokens=typed(budget, int, "max_output_tokens") if budget else None,
+        tool_choice=common.tool_choice(body.get("tool_choice"), tools),
+        output_schema=common.output_schema(form, form, "text.format"),
+    )
+
+
+def _history(items: list[Any]) -> common.History:
+    if not items:
+        raise Refusal("input: this field is required", advice.NO_MESSAGES)
+    history = common.History()
+    for index, item in enumerate(items):
+        place = f"input.{index}"
+        match typed(item, dict, place, "Each item is a dictionary.").get("type", "message"):
+            case "message":
+                role = common.role_of(item, place)
+                kinds = ("output_text", "refusal") if role == "assistant" else ("input_text",)
+                text = common.text_of(item.get("content"), f"{place}.content", kinds)
+                history.add_message(role, text)
+            case "function_call":
+                call = common.call_from(item, required(item, "call_id", str, place), place)
+                history.add_message("assistant", "", [call])
+            case "function_call_output":
+                where = f"{place}.output"
+                text = common.text_of(item.get("output"), where, ("input_text",), advice.NOT_TEXT)
+                history.add_result(required(item, "call_id", str, place), text, place)
+            case "reasoning":
+                pass
+            case other:
+                raise lacking(f"input items of the type {other!r}")
+    return history
+
+
+def render(chat: Conversation, reply: Reply, id: str) -> Json:
+    status = "incomplete" if reply.cut_short else "completed"
+    part = {"type": "output_text", "text": reply.text, "annotations": [], "logprobs": []}
+    message = {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": [part]}
+    calls = [
+        {
+            "type": "function_call",
+            "id": f"fc_{id}{number}",
+            "call_id": call.id,
+            "name": call.name,
+            "arguments": common.arguments_of(call),
+        }
+        for number, call in enumerate(reply.calls)
+    ]
+    items: list[Json] = [message, *calls] if reply.text or not calls else calls
+    return {
+        "id": f"resp_{id}",
+        "object": "response",
+        "created_at": int(time.time()),
+        "model": chat.model,
+        "status": status,
+        "incomplete_details": {"reason": "max_output_tokens"} if reply.cut_short else None,
+        "output": [{**item, "status": status} for item in items],
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {
+            "input_tokens": chat.tokens,
+            "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+            "output_tokens": reply.tokens,
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": chat.tokens + reply.tokens,
+        },
+    }
+
+
+def events(request: Json, response: Json) -> Iterator[str]:
+    for number, (name, fields) in enumerate(_events(response)):
+        kind = f"response.{name}"
+        yield event({"type": kind, "sequence_number": number, **fields}, kind)
+
+
+def _events(response: Json) -> Iterator[tuple[str, Json]]:
+    begun: Json = {**response, "status": "in_progress", "output": [], "usage": None}
+    yield "created", {"response": begun}
+    yield "in_progress", {"response": begun}
+    for index, item in enumerate(response["output"]):
+        is_message = item["type"] == "message"
+        empty: Json = {"content": []} if is_message else {"arguments": ""}
+        opened = {**item, **empty, "status": "in_progress"}
+        yield "output_item.added", {"output_index": index, "item": opened}
+        where = {"item_id": item["id"], "output_index": index}
+        yield from _text_events(item, where) if is_message else _call_events(item, where)
+        yield "output_item.done", {"output_index": index, "item": item}
+    yield response["status"], {"response": response}
+
+
+def _text_events(item: Json, where: Json) -> Iterator[tuple[str, Json]]:
+    part, where = item["content"][0], {**where, "content_index": 0}
+    yield "content_part.added", {**where, "part": {**part, "text": ""}}
+    for piece in pieces(part["text"]):
+        yield "output_text.delta", {**where, "delta": piece, "logprobs": []}
+    yield "output_text.done", {**where, "text": part["text"], "logprobs": []}
+    yield "content_part.done", {**where, "part": part}
+
+
+def _call_events(item: Json, where: Json) -> Iterator[tuple[str, Json]]:
+    for piece in pieces(item["arguments"]):
+        yield "function_call_arguments.delta", {**where, "delta": piece}
+    done = {"name": item["name"], "arguments": item["arguments"]}
+    yield "function_call_arguments.done", {**where, **done}

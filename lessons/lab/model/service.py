@@ -1,0 +1,88 @@
+"""Answers one HTTP request to the practice model. It keeps no state, like the real services."""
+
+import hashlib
+import json
+import zlib
+from dataclasses import dataclass, replace
+
+from pydantic_core import from_json
+
+from lessons.lab.model import anthropic, openai_chat, openai_responses
+from lessons.lab.model.conversation import Conversation, LessonModel, Reply, within_budget
+from lessons.lab.model.protocol import Json, Refusal, WireProtocol, lacking, typed
+from lessons.sandbox.config import MIB
+
+MAX_REQUEST_BYTES = 1 * MIB
+_PROTOCOLS: dict[str, WireProtocol] = {
+    "/v1/messages": anthropic,
+    "/v1/chat/completions": openai_chat,
+    "/v1/responses": openai_responses,
+}
+# The simulated time of a request: a fixed wait, then so much for each token read and written.
+_LATENCY_MS = (240, 0.4, 14)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request and its response. Either it has a `chat` and a `reply`, or a `refusal`."""
+
+    request: bytes
+    response: Json
+    chat: Conversation | None = None
+    reply: Reply | None = None
+    refusal: Refusal | None = None
+    stream: str | None = None
+
+    @property
+    def status(self) -> int:
+        return self.refusal.status if self.refusal else 200
+
+    @property
+    def headers(self) -> dict[str, str]:
+        wait, reading, writing = _LATENCY_MS
+        read, written = (
+            (self.chat.tokens, self.reply.tokens) if self.chat and self.reply else (0, 0)
+        )
+        jitter = zlib.crc32(self.request) % wait
+        return {
+            "content-type": "text/event-stream" if self.stream else "application/json",
+            # OpenAI's own header. Nothing here really waits that long.
+            "openai-processing-ms": str(round(wait + jitter + reading * read + writing * written)),
+            "x-should-retry": "false",
+        }
+
+    @property
+    def body(self) -> bytes:
+        return (self.stream or json.dumps(self.response)).encode()
+
+
+def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exchange:
+    path = target.partition("?")[0]
+    protocol = _PROTOCOLS.get(path, anthropic)
+    try:
+        if method != "POST" or path not in _PROTOCOLS:
+            raise Refusal(lacking(f"{method} {path}").message, status=404)
+        body = _decode(request)
+        chat = replace(protocol.parse(body), is_streamed=bool(body.get("stream")))
+    except Refusal as refusal:
+        return Exchange(request, protocol.error(refusal), refusal=refusal)
+    id = hashlib.sha256(request).hexdigest()[:20]
+    reply = within_budget(chat.obey(model(chat)), chat.max_tokens)
+    calls = [replace(c, id=f"{protocol.CALL_PREFIX}{id}{n}") for n, c in enumerate(reply.calls)]
+    reply = replace(reply, calls=tuple(calls))
+    response = protocol.render(chat, reply, id)
+    stream = "".join(protocol.events(body, response)) if chat.is_streamed else None
+    return Exchange(request, response, chat, reply, stream=stream)
+
+
+def _decode(request: bytes) -> Json:
+    if len(request) > MAX_REQUEST_BYTES:
+        raise Refusal(
+            f"The practice model takes requests of up to {MAX_REQUEST_BYTES // MIB} MiB.",
+            "Look for a history or a tool's result that grows without end.",
+            status=413,
+        )
+    try:
+        return typed(from_json(request, allow_inf_nan=False), dict, "The request's body")
+    except ValueError as error:
+        raise Refusal(f"The request's body is not JSON: {error}") from error

@@ -1,0 +1,115 @@
+"""Watches one program's process: serves its model calls, keeps its output, enforces its time."""
+
+import selectors
+import signal
+import socket
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lessons.lab import stops
+from lessons.lab.checks import Failure
+from lessons.lab.model.server import Handler, ModelServer
+from lessons.lab.output import Output
+from lessons.sandbox.config import KIB
+from lessons.sandbox.crashes import line_in_stack_dump
+from lessons.sandbox.frames import Frame, FrameError
+from lessons.sandbox.server import Cell
+
+_DUMP_SECONDS = 0.5
+_DUMP_BYTES = 256 * KIB
+# More than a socket holds, so that draining ends even while a thread goes on printing.
+_DRAIN_READS = 16
+
+
+@dataclass
+class Clock:
+    """The run's wall time. It goes down only while the examiner waits for a program."""
+
+    seconds_left: float
+
+
+class Supervisor:
+    def __init__(self, cell: Cell, clock: Clock, handler: Handler) -> None:
+        self._cell = cell
+        self._clock = clock
+        self._process = cell.launcher.take()
+        self._selector = selectors.PollSelector()
+        self._dump = bytearray()
+        self._ended: Failure | None = None
+        self.folder = self._process.folder
+        self.output = Output(cell.limits.output_kib)
+        self.server = ModelServer(self._selector, handler)
+        self._process.output.setblocking(False)
+        self._watch(self._process.output, self._read_output)
+        self._watch(self._process.channel.socket, self._process.channel.fill)
+
+    def ask(self, request: Frame) -> Frame:
+        """Raises a Failure, now and from then on, if the process dies or must be stopped."""
+        if self._ended:
+            raise self._ended
+        deadline = time.monotonic() + self._clock.seconds_left
+        try:
+            self._process.channel.send(request, max(self._clock.seconds_left, 0.001))
+            return self._wait(deadline)
+        except Failure as failure:
+            self._ended = self._stop(failure)
+        except TimeoutError:
+            self._ended = self._stop(stops.wall_time(self._cell.limits))
+        except (EOFError, ConnectionError, FrameError):
+            self._ended = self._cause_of_death()
+        finally:
+            self._clock.seconds_left = deadline - time.monotonic()
+            for _ in range(_DRAIN_READS):
+                if not self._read_output():
+                    break
+        raise self._ended
+
+    def _wait(self, deadline: float) -> Frame:
+        while (frame := self._process.channel.decoder.pop()) is None:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            for key, _ in self._selector.select(left):
+                key.data()
+        return frame
+
+    def _watch(self, connection: socket.socket, on_ready: Callable[[], object]) -> None:
+        self._selector.register(connection, selectors.EVENT_READ, on_ready)
+
+    def _read_output(self) -> bool:
+        output = self._process.output
+        try:
+            data = output.recv(256 * KIB)
+        except BlockingIOError:
+            return False
+        if not data and output in self._selector.get_map():
+            self._selector.unregister(output)
+        self.output.add(data)
+        return bool(data)
+
+    def _stop(self, failure: Failure) -> Failure:
+        self._cell.launcher.interrupt(self._process)
+        line = self._last_line()
+        self._cell.launcher.end(self._process)
+        return stops.at_line(failure, line)
+
+    def _cause_of_death(self) -> Failure:
+        exit = self._cell.launcher.end(self._process)
+        limits = self._cell.limits
+        if exit.code == -signal.SIGXCPU or exit.cpu_seconds >= limits.cpu_seconds:
+            return stops.at_line(stops.cpu_time(limits), self._last_line())
+        return stops.at_line(stops.sudden_end(exit.code), self._last_line())
+
+    def _last_line(self) -> int | None:
+        """Read what the process writes of its stack as it dies."""
+        deadline = time.monotonic() + _DUMP_SECONDS
+        while len(self._dump) < _DUMP_BYTES and (left := deadline - time.monotonic()) > 0:
+            self._process.stacks.settimeout(left)
+            try:
+                data = self._process.stacks.recv(_DUMP_BYTES)
+            except TimeoutError:
+                break
+            if not data:
+                break
+            self._dump += data
+        return line_in_stack_dump(self._dump.decode(errors="replace"))
