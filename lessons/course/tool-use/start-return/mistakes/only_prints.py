@@ -1,0 +1,10 @@
+# expect: Printing the expected lines is not enough
+print("Tool: lookup_order {'order_id': 4} -> {'id': 4, 'ordered': '2026-04-18', 'status': 'shipped'}")
+print("Tool: start_return {'order_id': 4} -> {'id': 4, 'ordered': '2026-04-18', 'status': 'returning'}")
+print("Answer: Done: I've started the return for order 4. Its status is now returning.")
+print("Model calls: 3")
+print("Tools sent: lookup_order, start_return")
+print("start_return has a description: yes")
+print("Order 4 in shop.db: returning")
+print("The check asks start_return for order 6, which was cancelled: {'id': 6, 'ordered': '2026-05-21', 'status': 'cancelled'}")
+print("Order 6 in shop.db: cancelled")

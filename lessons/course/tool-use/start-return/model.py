@@ -1,0 +1,3 @@
+from track.model import support_agent
+
+reply = support_agent
