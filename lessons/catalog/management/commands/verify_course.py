@@ -1,0 +1,50 @@
+import os
+from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course
+from lessons.catalog.verification import Proof, verify
+from lessons.lab.grader import Grader
+from lessons.lab.source import LessonError, LessonSource
+from lessons.sandbox.config import SandboxError
+
+
+class Command(BaseCommand):
+    help = (
+        "Prove each lesson: its solution passes, its starter fails, each mistake gets its message."
+    )
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "folder", nargs="?", type=Path, default=BUNDLED_COURSE, help="a course, or one lesson"
+        )
+
+    def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        try:
+            lessons = _lessons_in(folder)
+            with Grader(settings.SANDBOX) as grader, ThreadPoolExecutor(os.cpu_count()) as pool:
+                proofs = pool.map(lambda lesson: list(verify(grader, lesson)), lessons.values())
+                faulty = [s for s, p in zip(lessons, proofs, strict=True) if not self._show(s, p)]
+        except (LessonError, SandboxError, OSError) as error:
+            raise CommandError(error) from error
+        if faulty:
+            raise CommandError(f"Not proved: {', '.join(faulty)}")
+
+    def _show(self, slug: str, proofs: list[Proof]) -> bool:
+        faults = [proof for proof in proofs if proof.fault]
+        self.stdout.write(f"{'FAIL' if faults else 'ok  '}  {slug} ({len(proofs)} programs)")
+        for proof in faults:
+            self.stdout.write(f"      {proof.name}: {proof.fault}")
+        return not faults
+
+
+def _lessons_in(folder: Path) -> dict[str, LessonSource]:
+    if (folder / "lesson.toml").is_file():
+        return {folder.resolve().name: find_lesson(str(folder.resolve()))}
+    return {slug: each for track in read_course(folder) for slug, each in track.lessons.items()}

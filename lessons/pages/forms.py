@@ -1,0 +1,32 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from lessons.lab.grader import find_timezone, tidy, too_large, too_large_message
+
+TOO_LARGE = "too_large"
+
+
+class ProgramField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(required=False, strip=False)
+
+    def to_python(self, value: Any) -> str:
+        code = tidy(super().to_python(value) or "")
+        limits = settings.SANDBOX.limits
+        if too_large(code, limits):
+            raise forms.ValidationError(too_large_message(limits), TOO_LARGE)
+        if "\0" in code:
+            line = code.count("\n", 0, code.index("\0")) + 1
+            raise forms.ValidationError(f"Line {line} holds a NUL character. Delete it.")
+        return code
+
+
+class RunForm(forms.Form):
+    code = ProgramField()
+    timezone = forms.CharField(required=False, max_length=64)
+
+    def clean_timezone(self) -> str:
+        # A browser may know a zone that we do not, and that should not cost the learner a run.
+        return find_timezone(self.cleaned_data["timezone"]) or "UTC"

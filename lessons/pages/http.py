@@ -1,0 +1,49 @@
+"""What the site's views share."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django_htmx.middleware import HtmxDetails
+
+from lessons.catalog.models import Lesson
+from lessons.runs.pacing import TooFast
+
+
+class Request(HttpRequest):
+    htmx: HtmxDetails
+
+
+def learner(request: HttpRequest) -> Any:
+    if not request.user.is_authenticated:
+        raise PermissionDenied
+    return request.user
+
+
+def published_lesson(slug: str) -> Lesson:
+    return get_object_or_404(Lesson.objects.listed(), slug=slug)
+
+
+def wants_json(request: HttpRequest) -> bool:
+    return request.get_preferred_type(["text/html", "application/json"]) == "application/json"
+
+
+def first_error(form: BaseForm) -> str:
+    return str(next(iter(form.errors.values()))[0])
+
+
+def refuse(request: Request, status: int, message: str) -> HttpResponse:
+    if request.htmx:
+        return HttpResponse(
+            render_to_string("runs/refused.html", {"message": message}), status=status
+        )
+    return JsonResponse({"error": message}, status=status)
+
+
+def refuse_too_fast(request: Request, too_fast: TooFast) -> HttpResponse:
+    response = refuse(request, 429, str(too_fast))
+    response["Retry-After"] = too_fast.wait_seconds
+    return response

@@ -1,0 +1,41 @@
+"""Markdown to HTML. Raw HTML stays text, and Python is highlighted."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from django.utils.html import escape
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from lessons.lab.page import VARIES, kind
+
+_LANGUAGES = ("python", "py", "json", "sql", "toml", "bash")
+
+
+def parser() -> MarkdownIt:
+    markdown = MarkdownIt("js-default")
+    markdown.add_render_rule("fence", _fence)
+    return markdown
+
+
+@lru_cache(maxsize=128)
+def page_html(page: str) -> SafeString:
+    return SafeString(parser().render(page))
+
+
+def _fence(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    code, language = tokens[index].content, kind(tokens[index]).partition(" ")[0]
+    if language == "answer":
+        answer = MarkdownIt("js-default").disable("image").render(code)
+        return f'<details class="hint"><summary>Show the answer</summary>{answer}</details>'
+    if language in _LANGUAGES:
+        html = highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True))
+        return f'<pre tabindex="0"><code>{html}</code></pre>'
+    if language in ("output", "expected"):
+        html = VARIES.sub(r"<var>\g<0></var>", escape(code))
+        return f'<pre class="output"><samp>{html}</samp></pre>'
+    return f'<pre tabindex="0"><code>{escape(code)}</code></pre>'

@@ -1,0 +1,57 @@
+"""The course as one learner sees it: every listed lesson in order, and which are passed."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from lessons.catalog.models import Lesson, Track
+from lessons.runs.models import Progress
+
+
+@dataclass(frozen=True)
+class Entry:
+    lesson: Lesson
+    is_passed: bool
+
+
+@dataclass(frozen=True)
+class Section:
+    track: Track
+    entries: list[Entry]
+
+    @property
+    def passed(self) -> int:
+        return sum(entry.is_passed for entry in self.entries)
+
+
+class Outline:
+    def __init__(self, user: Any) -> None:
+        progress = Progress.objects.filter(user_id=user.pk, passed_at__isnull=False)
+        self._passed_at = dict(progress.values_list("lesson_id", "passed_at")) if user.pk else {}
+        lessons = Lesson.objects.listed().select_related("track").defer("track__files")
+        self.entries = [Entry(lesson, lesson.pk in self._passed_at) for lesson in lessons]
+
+    @property
+    def sections(self) -> list[Section]:
+        by_track = groupby(self.entries, key=lambda entry: entry.lesson.track)
+        return [Section(track, list(entries)) for track, entries in by_track]
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._passed_at)
+
+    @property
+    def next_up(self) -> Lesson | None:
+        """The first lesson not yet passed, looking on from the one that was passed last."""
+        times = [self._passed_at.get(entry.lesson.pk) for entry in self.entries]
+        start = times.index(max(filter(None, times))) if any(times) else 0
+        onwards = self.entries[start:] + self.entries[:start]
+        return next((entry.lesson for entry in onwards if not entry.is_passed), None)
+
+    def is_passed(self, lesson: Lesson) -> bool:
+        return lesson.pk in self._passed_at
+
+    def neighbours(self, lesson: Lesson) -> tuple[Lesson | None, Lesson | None]:
+        lessons = [None, *(entry.lesson for entry in self.entries), None]
+        place = lessons.index(lesson)
+        return lessons[place - 1], lessons[place + 1]

@@ -1,0 +1,79 @@
+from uuid import UUID
+
+from asgiref.sync import sync_to_async
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from lessons.pages import visitors
+from lessons.pages.forms import TOO_LARGE, RunForm
+from lessons.pages.http import (
+    Request,
+    first_error,
+    published_lesson,
+    refuse,
+    refuse_too_fast,
+    wants_json,
+)
+from lessons.runs.connections import release_connection
+from lessons.runs.models import Run, Worker
+from lessons.runs.pacing import TooFast
+from lessons.runs.queue import give_up_if_abandoned
+from lessons.runs.submitting import submit
+from lessons.runs.watcher import watcher
+
+HOLD_SECONDS = 19
+# A page is answered sooner, so that it can say why the run is taking long.
+PAGE_HOLD_SECONDS = 2
+
+
+@require_POST
+def create(request: Request, slug: str) -> HttpResponse:
+    lesson = published_lesson(slug)
+    form = RunForm(request.POST)
+    if not form.is_valid():
+        return refuse(request, 413 if form.has_error("code", TOO_LARGE) else 400, first_error(form))
+    if not request.user.is_authenticated:
+        return visitors.send_to_sign_up(request, lesson, form.cleaned_data["code"])
+    try:
+        run = submit(request.user, lesson, **form.cleaned_data)
+    except TooFast as too_fast:
+        return refuse_too_fast(request, too_fast)
+    if request.htmx:
+        response = render(request, "runs/result.html", {"run": run})
+    else:
+        response = JsonResponse({"id": run.pk, "state": run.state})
+    response.status_code = 202
+    response["Location"] = run.get_absolute_url()
+    return response
+
+
+@require_safe
+@never_cache
+async def show(request: Request, id: UUID) -> HttpResponse:
+    if await sync_to_async(_must_wait)(request, id):
+        await watcher.wait_until_done(
+            id, HOLD_SECONDS if wants_json(request) else PAGE_HOLD_SECONDS
+        )
+    return await sync_to_async(_respond)(request, id)
+
+
+def _must_wait(request: Request, id: UUID) -> bool:
+    run = get_object_or_404(Run.objects.visible_to(request.user).only("state").order_by(), pk=id)
+    if run.state == Run.State.DONE:
+        return False
+    release_connection()
+    return True
+
+
+def _respond(request: Request, id: UUID) -> HttpResponse:
+    run = get_object_or_404(Run, pk=id)
+    if run.state != Run.State.DONE and give_up_if_abandoned(run):
+        run.refresh_from_db()
+    if wants_json(request):
+        report = run.report.model_dump(mode="json") if run.report else {}
+        return JsonResponse({"id": run.pk, "state": run.state, **report})
+    no_worker = run.state != Run.State.DONE and not Worker.objects.alive().exists()
+    template = "runs/result.html" if request.htmx else "runs/page.html"
+    return render(request, template, {"run": run, "no_worker": no_worker})

@@ -1,0 +1,115 @@
+import uuid
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.timezone import now
+
+from lessons.catalog.models import Lesson, Revision
+from lessons.lab.report import Report, Verdict
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def of(self, user: Any, lesson: Lesson) -> "RunQuerySet":
+        return self.filter(user=user, lesson=lesson).order_by("-created_at")
+
+    def visible_to(self, user: Any) -> "RunQuerySet":
+        if user.is_staff and user.has_perm("runs.view_run"):
+            return self.all()
+        return self.filter(user_id=user.pk) if user.is_authenticated else self.none()
+
+
+class Run(models.Model):
+    """One press of Run. With its revision, seed and time zone it can be repeated."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="runs")
+    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="runs")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    seed = models.PositiveIntegerField()
+    timezone = models.CharField(max_length=64, default="UTC")
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(default=now)
+    # Its place in the queue. It moves back each time that another run of its learner ends.
+    queued_at = models.DateTimeField(default=now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    verdict = models.CharField(max_length=12, blank=True, choices=[(v.value,) * 2 for v in Verdict])
+    code = models.TextField(blank=True)
+    report_json = models.TextField(blank=True)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [
+            models.Index(fields=["-created_at"]),
+            models.Index(fields=["user", "-created_at"]),
+            models.Index(fields=["user", "lesson", "-created_at"]),
+            models.Index(fields=["state", "queued_at"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user"], condition=Q(state="running"), name="one_run_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @cached_property
+    def report(self) -> Report | None:
+        return Report.model_validate_json(self.report_json) if self.report_json else None
+
+
+class Progress(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="progress")
+    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="progress")
+    passed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "progress"
+        constraints = [models.UniqueConstraint(fields=["user", "lesson"], name="one_progress_each")]
+
+    def __str__(self) -> str:
+        return f"Progress {self.pk}"
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=now() - Worker.SILENCE)
+
+    def ready(self) -> "WorkerQuerySet":
+        return self.alive().filter(is_ready=True)
+
+
+class Worker(models.Model):
+    """A Celery worker's last sign of life."""
+
+    HEARTBEAT = timedelta(seconds=2)
+    SILENCE = timedelta(seconds=10)
+
+    name = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField()
+    is_ready = models.BooleanField(default=False)
+    problem = models.TextField(blank=True, help_text="Why its sandbox does not start.")
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,32 @@
+"""Limits for each learner that parallel requests cannot slip past."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+_MINUTE = timedelta(minutes=1)
+
+
+class TooFast(Exception):
+    def __init__(self, limit: int, things: str, wait: timedelta) -> None:
+        self.wait_seconds = int(wait.total_seconds()) + 1
+        super().__init__(
+            f"You have reached the limit of {limit} {things} a minute. "
+            f"Try again in {self.wait_seconds} s."
+        )
+
+
+def lock_learner(user: Any) -> None:
+    """Hold the learner's row until the transaction ends. SQLite ignores `select_for_update`."""
+    get_user_model()._default_manager.filter(pk=user.pk).update(is_active=F("is_active"))
+
+
+def keep_pace(rows: QuerySet[Any], limit: int, things: str) -> None:
+    """Raise TooFast if `limit` of the rows were made in the last minute. Lock the learner first."""
+    since = timezone.now() - _MINUTE
+    recent = rows.filter(created_at__gt=since).order_by("-created_at")
+    for created_at in recent.values_list("created_at", flat=True)[limit - 1 : limit]:
+        raise TooFast(limit, things, created_at - since)

@@ -1,0 +1,76 @@
+"""A run's life. The database holds its state, so a lost or repeated message does no harm."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from lessons.lab.grader import EXAMINER_SECONDS
+from lessons.lab.report import Report, Verdict
+from lessons.runs.models import Progress, Run, Worker
+
+MAX_ATTEMPTS = 3
+# How long a run waits when no worker is alive at all.
+PATIENCE = timedelta(seconds=60)
+_SLACK_SECONDS = 5
+
+
+def claim() -> Run | None:
+    """Take the run that has waited longest, among learners who have none in progress."""
+    busy = Run.objects.filter(state=Run.State.RUNNING).values("user_id")
+    queued = Run.objects.filter(state=Run.State.QUEUED)
+    next_up = queued.exclude(user_id__in=busy).order_by("queued_at", "created_at")
+    while run := next_up.first():
+        try:
+            with transaction.atomic():
+                won = queued.filter(pk=run.pk, attempts=run.attempts).update(
+                    state=Run.State.RUNNING, started_at=timezone.now(), attempts=F("attempts") + 1
+                )
+        except IntegrityError:
+            continue  # Another worker has just taken another run of this learner's.
+        if won:
+            run.state, run.attempts = Run.State.RUNNING, run.attempts + 1
+            return run
+    return None
+
+
+@transaction.atomic
+def finish(run: Run, report: Report) -> None:
+    """Store the report, unless the run has since been taken from whoever graded it."""
+    now = timezone.now()
+    still_ours = Run.objects.filter(pk=run.pk, state=run.state, attempts=run.attempts)
+    if not still_ours.update(
+        state=Run.State.DONE,
+        verdict=report.verdict,
+        report_json=report.model_dump_json(),
+        finished_at=now,
+    ):
+        return
+    Run.objects.filter(user_id=run.user_id, state=Run.State.QUEUED).update(queued_at=now)
+    if report.verdict is Verdict.PASSED:
+        progress, _ = Progress.objects.get_or_create(user_id=run.user_id, lesson_id=run.lesson_id)
+        if progress.passed_at is None:
+            progress.passed_at = now
+            progress.save(update_fields=["passed_at"])
+
+
+def requeue_lost() -> None:
+    longest = settings.SANDBOX.limits.wall_seconds + EXAMINER_SECONDS + _SLACK_SECONDS
+    lost = Run.objects.filter(
+        state=Run.State.RUNNING, started_at__lt=timezone.now() - timedelta(seconds=longest)
+    )
+    for run in lost:
+        if run.attempts < MAX_ATTEMPTS:
+            lost.filter(pk=run.pk).update(state=Run.State.QUEUED)
+        else:
+            finish(run, Report.unavailable("Its worker stopped each time. Run it again later."))
+
+
+def give_up_if_abandoned(run: Run) -> bool:
+    """With no worker there is no sweep either, so whoever is waiting for the run ends it."""
+    if run.created_at > timezone.now() - PATIENCE or Worker.objects.alive().exists():
+        return False
+    finish(run, Report.unavailable("No worker is running. Run it again when the site is mended."))
+    return True

@@ -1,0 +1,26 @@
+from typing import Any, cast
+
+from django.conf import settings
+from django.db import transaction
+
+from lessons.catalog.models import Lesson
+from lessons.lab.grader import new_seed
+from lessons.runs.models import Run
+from lessons.runs.pacing import keep_pace, lock_learner
+from lessons.runs.tasks import wake_a_worker
+
+
+@transaction.atomic
+def submit(user: Any, lesson: Lesson, code: str, timezone: str) -> Run:
+    lock_learner(user)
+    keep_pace(Run.objects.filter(user=user), settings.RUNS_PER_MINUTE, "runs")
+    run = Run.objects.create(
+        user=user,
+        lesson=lesson,
+        revision_id=cast(int, lesson.published_id),
+        code=code,
+        timezone=timezone,
+        seed=new_seed(),
+    )
+    transaction.on_commit(wake_a_worker)
+    return run

@@ -1,0 +1,18 @@
+from django import forms
+from django.conf import settings
+
+from lessons.pages.forms import ProgramField
+
+
+class QuestionForm(forms.Form):
+    message = forms.CharField(error_messages={"required": "Type a message first."})
+    code = ProgramField()
+
+    def clean_message(self) -> str:
+        message: str = self.cleaned_data["message"].replace("\r\n", "\n")
+        if len(message) > settings.CHAT_MESSAGE_CHARS:
+            raise forms.ValidationError(
+                f"Your message has {len(message):,} characters, and the limit is "
+                f"{settings.CHAT_MESSAGE_CHARS:,}. The tutor can already see your code."
+            )
+        return message

@@ -1,0 +1,31 @@
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django.views.decorators.http import require_POST
+
+from lessons.pages.http import Request, first_error, published_lesson, refuse, refuse_too_fast
+from lessons.runs.connections import release_connection
+from lessons.runs.pacing import TooFast
+from tutor.accounts.allowance import AllowanceSpent
+from tutor.chat.forms import QuestionForm
+from tutor.chat.replies import Reply
+
+
+@require_POST
+def ask(request: Request, slug: str) -> HttpResponseBase:
+    lesson = published_lesson(slug)
+    if not request.user.is_authenticated:
+        return refuse(request, 401, "Sign in to ask the tutor.")
+    form = QuestionForm(request.POST)
+    if not form.is_valid():
+        return refuse(request, 400, first_error(form))
+    try:
+        reply = Reply(request.user, lesson, form.cleaned_data["message"], form.cleaned_data["code"])
+    except AllowanceSpent as spent:
+        return refuse(request, 402, str(spent))
+    except TooFast as too_fast:
+        return refuse_too_fast(request, too_fast)
+    release_connection()
+    return StreamingHttpResponse(
+        reply.events(),
+        content_type="text/event-stream",
+        headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
+    )

@@ -1,0 +1,205 @@
+"""Every setting comes from the environment or a `.env` file. See docs/settings.md."""
+
+import os
+from pathlib import Path
+
+import django_stubs_ext
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+from lessons.sandbox.config import KIB, Config, Limits
+from tutor import environment as env
+
+django_stubs_ext.monkeypatch()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# The wheel carries static files and templates inside the package.
+IN_CHECKOUT = not (PACKAGE_DIR / "templates").is_dir()
+BASE_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
+
+ENV_FILE = (BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env"
+env.load_file(ENV_FILE)
+
+_default_data = BASE_DIR / ".data" if IN_CHECKOUT else platformdirs.user_data_path("agent-tutor")
+DATA_DIR = Path(env.text("DATA_DIR", str(_default_data))).expanduser().resolve()
+
+# Where the site is
+
+HOST = env.text("HOST", "127.0.0.1").lower()
+PORT = env.number("PORT", 8000, most=65535)
+_site = env.address(
+    "SITE_URL", f"http://[{HOST}]:{PORT}" if ":" in HOST else f"http://{HOST}:{PORT}"
+)
+SITE_URL = _site.geturl()
+SITE_IS_LOOPBACK = env.is_loopback(HOST) and env.is_loopback(_site.hostname)
+
+DEBUG = env.switch("DEBUG", "off")
+_stored_key = env.stored_secret(DATA_DIR / "secret-key")
+SECRET_KEY = env.text("SECRET_KEY", _stored_key)
+ALLOWED_HOSTS = [_site.netloc.removesuffix(f":{_site.port}"), "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+# Browsers share cookies between ports, so two sites on one host would sign each other out.
+SESSION_COOKIE_NAME = "sessionid" if _site.port in (None, 8000) else f"sessionid-{_site.port}"
+
+# Runs and the tutor
+
+SANDBOX = Config(
+    isolated=env.switch("SANDBOX", "on"),
+    limits=Limits(
+        **{
+            name: env.number(f"RUN_{name.upper()}", field.default)
+            for name, field in Limits.model_fields.items()
+        }
+    ),
+    private_paths=(DATA_DIR, ENV_FILE),
+)
+if not (SANDBOX.isolated or SITE_IS_LOOPBACK):
+    raise ImproperlyConfigured(
+        "SANDBOX=off lets every learner run code as you, so HOST and SITE_URL must be loopback."
+    )
+RUNS_PER_MINUTE = env.number("RUNS_PER_MINUTE", 60)
+# More than the cores, because a program that sleeps holds a thread and no core.
+WORKER_THREADS = env.number("WORKER_THREADS", 4 * (os.cpu_count() or 1), most=256)
+
+TUTOR_MODEL = env.text("TUTOR_MODEL")
+TUTOR_TIMEOUT_SECONDS = env.number("TUTOR_TIMEOUT_SECONDS", 120)
+CHAT_MESSAGE_CHARS = env.number("CHAT_MESSAGE_CHARS", 4000)
+CHAT_MESSAGES_PER_MINUTE = env.number("CHAT_MESSAGES_PER_MINUTE", 60)
+
+# Django
+
+INSTALLED_APPS = [
+    "tutor",
+    "tutor.accounts",
+    "tutor.chat",
+    "tutor.studio",
+    "lessons.pages",
+    "lessons.runs",
+    "lessons.catalog",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "tutor.static_files.StaticFilesMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "lessons.pages.middleware.refuse_huge_programs",
+]
+
+ROOT_URLCONF = "tutor.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+# Room for a program at its limit even when every byte of it is percent-encoded.
+DATA_UPLOAD_MAX_MEMORY_SIZE = max(2560, 8 * SANDBOX.limits.program_kib) * KIB
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATIC_ROOT = DATA_DIR / "static"
+STATICFILES_DIRS = [BASE_DIR / "static"]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR", "handlers": []}},
+}
+
+# Storage
+
+if _database_url := env.text("DATABASE_URL"):
+    _database = environ.Env.db_url_config(_database_url)
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "db.sqlite3"}
+if "sqlite" in _database.get("ENGINE", ""):
+    _database["OPTIONS"] = {
+        # Web and worker write at once. A transaction takes its lock first, and waits its turn.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+elif "postgresql" not in _database.get("ENGINE", ""):
+    raise ImproperlyConfigured("DATABASE_URL must begin with postgres:// or sqlite://.")
+DATABASES = {"default": _database}
+
+REDIS_URL = env.text("REDIS_URL")
+if REDIS_URL:
+    _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    CELERY_BROKER_URL = REDIS_URL
+else:
+    _cache = {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+    CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "tutor.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(DATA_DIR / "broker"),
+        "polling_interval": 0.01,
+    }
+CACHES = {"default": _cache}
+
+# A message only wakes a worker. The database holds the work, and the sweep covers a lost message.
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+CELERY_WORKER_REDIRECT_STDOUTS = False
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+# A whole class may share one address. Guessing one account's password is still slow.
+ACCOUNT_RATE_LIMITS = {
+    "signup": "300/m/ip",
+    "login": "300/m/ip",
+    "login_failed": "200/m/ip,5/300s/key",
+}
+vars().update(environ.Env.email_url_config(env.text("EMAIL_URL", "consolemail://")))
