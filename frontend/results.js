@@ -1,0 +1,55 @@
+import { announce } from "./announce.js";
+import { showPane } from "./panes.js";
+
+const RETRY_MS = 2000;
+const OFFLINE = "The site cannot be reached. Your code is kept in this browser: try again when you are back online.";
+const EXPIRED = "Your sign-in has changed or expired. Reload the page: your code is kept.";
+const BROKEN = "The site could not do that just now. Your code is kept: try again in a moment.";
+
+export function startResults(form, editor) {
+  const pane = document.querySelector(".results");
+  const trouble = document.querySelector("#trouble");
+  const shown = () => pane.querySelector(".result");
+  const isStale = () => ![undefined, editor.code].includes(shown()?.dataset.code);
+  const markStale = () => pane.classList.toggle("is-stale", isStale());
+  const markLine = () => editor.markLine(isStale() ? 0 : Number(shown()?.dataset.line));
+
+  form.elements.timezone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (/Mac|iP/.test(navigator.platform)) form.querySelector("kbd").textContent = "⌘ Enter";
+  markStale();
+  markLine();
+
+  form.elements.code.addEventListener("input", markStale);
+  form.addEventListener("submit", () => showPane("result"));
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("[data-go-to-line]");
+    if (!link) return;
+    showPane("code");
+    editor.goToLine(Number(link.dataset.goToLine));
+  });
+
+  pane.addEventListener("htmx:load", ({ target }) => {
+    if (!target.matches(".result")) return;
+    trouble.hidden = true;
+    markStale();
+    markLine();
+    if ("waiting" in target.dataset) return;
+    pane.scrollTop = 0;
+    announce(target.querySelector(".verdict").textContent);
+  });
+
+  for (const name of ["htmx:sendError", "htmx:responseError"]) {
+    document.addEventListener(name, ({ target, detail: { xhr } }) => {
+      const isLost = [403, 404].includes(xhr.status);
+      trouble.textContent = xhr.status === 0 ? OFFLINE : isLost ? EXPIRED : BROKEN;
+      trouble.hidden = false;
+      showPane("result");
+      if ("waiting" in target.dataset && !isLost) setTimeout(() => htmx.trigger(target, "retry"), RETRY_MS);
+    });
+  }
+}
