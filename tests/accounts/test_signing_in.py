@@ -1,0 +1,30 @@
+from tests.support.site import PASSWORD
+from tutor.accounts.models import User
+
+
+def test_an_address_is_one_account_however_it_is_typed(client, make_user):
+    client.post("/accounts/signup/", {"email": " Reader@Example.com ", "password1": PASSWORD})
+    assert User.objects.get().email == "reader@example.com"
+    client.logout()
+
+    again = client.post("/accounts/signup/", {"email": "READER@example.com", "password1": PASSWORD})
+    assert (again.status_code, User.objects.count()) == (200, 1)
+    login = client.post("/accounts/login/", {"login": "READER@example.com", "password": PASSWORD})
+    assert login.status_code == 302
+
+
+def test_a_class_of_100_behind_one_address_can_sign_up_and_in(client, make_user):
+    for number in range(100):
+        email = f"pupil{number}@example.com"
+        signup = client.post("/accounts/signup/", {"email": email, "password1": PASSWORD})
+        client.logout()
+        client.post("/accounts/login/", {"login": email, "password": "a slip of the hand"})
+        login = client.post("/accounts/login/", {"login": email, "password": PASSWORD})
+        client.logout()
+        assert (signup.status_code, login.status_code) == (302, 302)
+
+
+def test_staff_made_on_the_command_line_can_open_admin(client, make_user):
+    User.objects.create_superuser("Head@example.com", PASSWORD)
+    client.post("/admin/login/", {"username": "head@example.com", "password": PASSWORD})
+    assert client.get("/admin/").status_code == 200

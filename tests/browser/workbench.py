@@ -1,0 +1,63 @@
+"""The lesson page, as a learner's hands know it."""
+
+import uuid
+
+from playwright.sync_api import expect
+
+from tests.support.site import PASSWORD
+
+
+class Workbench:
+    def __init__(self, page):
+        self.page = page
+        self.email = f"{uuid.uuid4().hex[:12]}@example.com"
+        self.editor = page.locator("#program .cm-content")
+        self.verdict = page.locator("#result .verdict")
+        self.output = page.locator("#result pre.output")
+        self.message_box = page.get_by_label("Message to the tutor")
+        self.last_reply = page.locator(".reply").last
+
+    def sign_up(self):
+        self.page.goto("/accounts/signup/")
+        return self.fill_in_account("Sign Up")
+
+    def sign_in(self, email):
+        self.email = email
+        self.page.goto("/accounts/login/")
+        return self.fill_in_account("Sign In")
+
+    def fill_in_account(self, button):
+        self.page.get_by_label("Email").fill(self.email)
+        self.page.get_by_label("Password").fill(PASSWORD)
+        self.page.get_by_role("button", name=button).click()
+        expect(self.page.get_by_role("button", name="Sign out")).to_be_visible()
+        return self
+
+    def open(self, slug="start-return"):
+        self.page.goto(f"/lessons/{slug}/")
+        expect(self.editor).to_be_attached()
+        return self
+
+    @property
+    def code(self):
+        return self.page.locator("#program textarea[name=code]").input_value()
+
+    def write(self, code):
+        self.editor.focus()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.press("Delete")
+        self.page.keyboard.insert_text(code)
+
+    def press_run(self):
+        self.page.locator("#program").get_by_role("button", name="Run", exact=True).click()
+
+    def run(self, code=None):
+        if code is not None:
+            self.write(code)
+        self.page.evaluate("document.querySelector('#result').replaceChildren()")
+        self.press_run()
+        expect(self.page.locator("#result [data-verdict]")).to_be_attached()
+
+    def ask(self, message):
+        self.message_box.fill(message)
+        self.message_box.press("Enter")

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from lessons.catalog.folders import BUNDLED_COURSE
+from tests.support.contract import NINE_LINES
+from tests.support.site import manage
+
+LESSON = next(BUNDLED_COURSE.glob("*/start-return"))
+
+
+def test_a_pass_prints_the_report_and_needs_no_database(tmp_path):
+    result = manage("grade", LESSON, LESSON / "solution.py", "--trace", DATA_DIR=str(tmp_path))
+    assert result.returncode == 0
+    assert all(line in result.stdout for line in NINE_LINES.splitlines())
+    assert 'tool call: start_return {"order_id": 4}' in result.stdout
+    assert not list(tmp_path.glob("*.sqlite3"))
+
+
+def test_json_gives_a_report_a_line_in_order_however_files_were_saved(tmp_path, start_return):
+    solution = start_return.solution
+    files = {
+        "starter": (start_return.starter.encode(), "failed"),
+        "windows": (solution.replace("\n", "\r\n").encode("utf-8-sig"), "passed"),
+        "declared": (f"# coding: latin-1\n# café\n{solution}".encode("latin-1"), "passed"),
+        "undeclared": (f"{solution}# café".encode("latin-1"), "crashed"),
+        "wide": (solution.encode("utf-16"), "crashed"),
+        "huge": (b"#" * 10_000_000, "stopped"),
+    }
+    for name, (content, _) in files.items():
+        (tmp_path / name).write_bytes(content)
+    result = manage("grade", "Start-Return", *(tmp_path / name for name in files), "--json")
+    verdicts = [json.loads(line)["verdict"] for line in result.stdout.splitlines()]
+    assert (result.returncode, verdicts) == (1, [verdict for _, verdict in files.values()])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["no-such-lesson", LESSON / "solution.py"], "neither a lesson's folder"),
+        (["start-return", "no-such-file.py"], "no-such-file.py"),
+        (["start-return", LESSON / "solution.py", "--timezone", "Mars"], "not a time zone"),
+    ],
+)
+def test_what_cannot_be_graded_exits_with_2(arguments, words):
+    result = manage("grade", *arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert words in result.stderr

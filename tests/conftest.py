@@ -1,0 +1,98 @@
+from textwrap import dedent
+
+import pytest
+from django.conf import settings
+from hypothesis import settings as hypothesis_settings
+
+from lessons.catalog import publishing
+from lessons.catalog.folders import BUNDLED_COURSE, TrackFolder, find_lesson, read_course
+from lessons.catalog.models import Lesson
+from lessons.lab.grader import Grader
+from lessons.runs import queue
+from tests.support.provider import Provider
+from tests.support.site import Site
+from tutor.accounts.models import Plan, User
+
+hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def grader():
+    with Grader(settings.SANDBOX) as grader:
+        yield grader
+
+
+@pytest.fixture(scope="session")
+def start_return():
+    return find_lesson("start-return")
+
+
+@pytest.fixture
+def run_program(grader, start_return):
+    """Runs a program in the real sandbox, with no checks."""
+    return lambda code, **options: grader.grade(start_return, dedent(code), graded=False, **options)
+
+
+@pytest.fixture(scope="session")
+def shop_track():
+    return next(track for track in read_course(BUNDLED_COURSE) if "start-return" in track.lessons)
+
+
+@pytest.fixture
+def lesson(db, shop_track, start_return):
+    only = TrackFolder(shop_track.slug, shop_track.files, {"start-return": start_return})
+    publishing.load([only], bundled=True)
+    return Lesson.objects.get(slug="start-return")
+
+
+@pytest.fixture
+def make_user(db):
+    # A test that commits ends by emptying every table, the migrated plans included.
+    Plan.objects.get_or_create(slug="free", defaults={"name": "Free", "message_limit": 30})
+    Plan.objects.get_or_create(slug="pro", defaults={"name": "PRO"})
+    return lambda name, **fields: User.objects.create_user(f"{name}@example.com", **fields)
+
+
+@pytest.fixture
+def learner(make_user, client):
+    user = make_user("learner")
+    client.force_login(user)
+    return user
+
+
+@pytest.fixture
+def grade_queue(grader):
+    """Does a worker's job in this process, in the real sandbox."""
+
+    def grade_all():
+        while run := queue.claim():
+            queue.finish(run, grader.grade(run.revision.source, run.code, seed=run.seed))
+
+    return grade_all
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The real thing: `manage.py serve`, with its worker and its sandbox."""
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def _provider():
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture
+def provider(_provider):
+    _provider.reset()
+    return _provider
+
+
+@pytest.fixture(scope="session")
+def site_with_model(tmp_path_factory, _provider):
+    """A site whose tutor is a model behind a local OpenAI-compatible server."""
+    with Site(tmp_path_factory.mktemp("site"), **_provider.settings) as site:
+        yield site

@@ -1,0 +1,67 @@
+import pytest
+from django.contrib.auth.models import Permission
+
+from lessons.runs.models import Run
+from tests.support.site import JSON
+
+RUNS = "/lessons/start-return/runs/"
+
+
+@pytest.fixture
+def done_run(client, learner, lesson, grade_queue):
+    location = client.post(RUNS, {"code": "print('<script>alert(1)</script>')"})["Location"]
+    grade_queue()
+    return location
+
+
+def test_a_run_is_stored_as_python_would_read_it(client, learner, lesson):
+    response = client.post(RUNS, {"code": "\ufeff  a\r\nb\r\n", "timezone": " europe/madrid"})
+    run = Run.objects.get()
+    assert (response.status_code, response["Location"]) == (202, f"/runs/{run.pk}/")
+    assert (run.code, run.timezone, run.revision) == ("  a\nb\n", "Europe/Madrid", lesson.published)
+
+
+def test_an_unknown_time_zone_means_utc(client, learner, lesson):
+    client.post(RUNS, {"code": "1", "timezone": "../../etc/passwd"})
+    assert Run.objects.get().timezone == "UTC"
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [("#" * 65536, 202), ("#\r\n" * 32768, 202), ("é" * 32769, 413), ("#" * 3_000_000, 413)],
+    ids=["at the limit", "with Windows line ends", "counted in bytes", "huge"],
+)
+def test_the_size_limit(client, learner, lesson, code, status):
+    response = client.post(RUNS, {"code": code})
+    assert response.status_code == status
+    assert (b"64 KiB" in response.content) == (status == 413)
+
+
+def test_a_nul_is_named_with_its_line(client, learner, lesson):
+    response = client.post(RUNS, {"code": "a\nb\0"})
+    assert (response.status_code, response.json()["error"][:6]) == (400, "Line 2")
+
+
+def test_the_61st_run_in_a_minute_is_too_fast(client, learner, lesson):
+    responses = [client.post(RUNS, {"code": "1"}) for _ in range(61)]
+    assert [response.status_code for response in responses] == [202] * 60 + [429]
+    assert 1 <= int(responses[-1]["Retry-After"]) <= 60
+
+
+def test_a_run_is_visible_to_its_owner_and_to_permitted_staff_alone(client, done_run, make_user):
+    assert client.get(done_run, headers=JSON).json()["state"] == "done"
+    permitted = make_user("permitted", is_staff=True)
+    permitted.user_permissions.add(Permission.objects.get(codename="view_run"))
+    users = {make_user("other"): 404, make_user("staff", is_staff=True): 404, permitted: 200}
+    for user, status in users.items():
+        client.force_login(user)
+        assert client.get(done_run).status_code == status
+    client.logout()
+    assert client.get(done_run, headers=JSON).status_code == 404
+
+
+def test_what_a_program_prints_stays_text(client, done_run):
+    for path in (done_run, "/lessons/start-return/"):
+        page = client.get(path).text
+        assert "&lt;script&gt;alert(1)" in page
+        assert "<script>alert" not in page

@@ -1,0 +1,87 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from lessons.lab.report import Report, Verdict
+from lessons.runs import queue
+from lessons.runs.models import Progress, Run, Worker
+from lessons.runs.submitting import submit
+
+PASSED = Report(verdict=Verdict.PASSED)
+FAILED = Report(verdict=Verdict.FAILED)
+
+
+@pytest.fixture
+def press_run(lesson):
+    return lambda user: submit(user, lesson, "print()", "UTC")
+
+
+def lose(run):
+    Run.objects.filter(pk=run.pk).update(started_at=timezone.now() - timedelta(seconds=25))
+    queue.requeue_lost()
+
+
+def test_a_learner_has_one_run_in_progress_and_others_go_ahead_of_their_next(make_user, press_run):
+    keen, other = make_user("keen"), make_user("other")
+    first, second, others = press_run(keen), press_run(keen), press_run(other)
+    running = queue.claim()
+    assert running == first
+    queue.finish(running, FAILED)
+    third = press_run(keen)
+    assert [queue.claim(), queue.claim(), queue.claim()] == [others, second, None]
+    third.refresh_from_db()
+    assert third.state == "queued"
+
+
+def test_workers_that_race_take_each_run_once(transactional_db, make_user, press_run):
+    runs = [press_run(make_user(f"user{number}")) for number in range(20)]
+
+    def claim_all(_):
+        claimed = list(iter(queue.claim, None))
+        connection.close()
+        return claimed
+
+    with ThreadPoolExecutor(4) as pool:
+        claimed = [run.pk for some in pool.map(claim_all, range(4)) for run in some]
+    assert sorted(claimed) == sorted(run.pk for run in runs)
+
+
+def test_a_lost_run_is_requeued_and_its_first_worker_can_no_longer_end_it(learner, press_run):
+    press_run(learner)
+    first_try = queue.claim()
+    queue.requeue_lost()
+    assert queue.claim() is None
+
+    lose(first_try)
+    second_try = queue.claim()
+    queue.finish(first_try, FAILED)
+    queue.finish(second_try, PASSED)
+    assert Run.objects.get().verdict == "passed"
+
+
+def test_a_run_that_is_lost_every_time_ends_as_unavailable(learner, press_run):
+    press_run(learner)
+    for _ in range(queue.MAX_ATTEMPTS):
+        lose(queue.claim())
+    assert Run.objects.get().report.verdict == "unavailable"
+
+
+def test_a_run_does_not_wait_for_ever_when_no_worker_lives(learner, press_run):
+    run = press_run(learner)
+    assert not queue.give_up_if_abandoned(run)
+    run.created_at -= timedelta(seconds=61)
+    worker = Worker.objects.create(name="busy", seen_at=timezone.now())
+    assert not queue.give_up_if_abandoned(run)
+    worker.delete()
+    assert queue.give_up_if_abandoned(run)
+    assert "No worker is running" in Run.objects.get().report.message
+
+
+def test_a_pass_outlasts_later_failures(learner, press_run):
+    for report in (PASSED, FAILED):
+        press_run(learner)
+        queue.finish(queue.claim(), report)
+    assert Progress.objects.get().passed_at is not None

@@ -1,0 +1,73 @@
+import signal
+import socket
+
+import httpx2
+import psutil
+import pytest
+
+from tests.support.contract import NINE_LINES
+from tests.support.site import Site, eventually, manage
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_the_main_job_over_http(site, start_return):
+    learner = site.learner()
+    assert learner.run(start_return.starter)["verdict"] == "failed"
+    report = learner.run(start_return.solution.replace("\n", "\r\n"))
+    assert (report["verdict"], report["message"], report["output"]) == ("passed", "", NINE_LINES)
+    assert [step["kind"] for step in report["trace"]] == [
+        *("request", "reply", "tool_call", "tool_result"),
+        *("request", "reply", "tool_call", "shop_change", "tool_result"),
+        *("request", "reply"),
+    ]
+
+
+def test_a_first_start_says_how_to_make_a_staff_account(site):
+    assert "manage.py createsuperuser" in site.log
+
+
+def test_static_files_are_compressed_and_cached_for_good(site):
+    page = httpx2.get(f"{site.url}/lessons/start-return/").text
+    bundle = page.partition('<script type="module" src="')[2].partition('"')[0]
+    response = httpx2.get(site.url + bundle)
+    assert response.headers["Content-Encoding"] == "gzip"
+    assert "immutable" in response.headers["Cache-Control"]
+    assert "CodeMirror" in response.text
+
+
+def test_doctor_finds_a_running_site_sound(site):
+    result = site.manage("doctor")
+    assert result.returncode == 0, result.stdout
+    assert result.stdout.count("ok ") == 5
+
+
+def test_doctor_says_how_to_mend_a_site_that_never_started(tmp_path):
+    result = manage("doctor", DATA_DIR=str(tmp_path), TUTOR_MODEL="nobody:nothing")
+    assert result.returncode == 1
+    assert "FAIL  database: It is not up to date" in result.stdout
+    assert "Check TUTOR_MODEL" in result.stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_serve_stops_all_that_it_started(tmp_path, stop):
+    with Site(tmp_path) as site:
+        processes = site.descendants()
+        assert len(processes) >= 3
+        site.process.send_signal(stop)
+        assert site.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
+        eventually(lambda: all(map(has_ended, processes)))
+        assert "Traceback" not in site.log
+
+
+def test_a_port_in_use_gives_one_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = manage("serve", DATA_DIR=str(tmp_path), PORT=str(taken.getsockname()[1]))
+    assert result.returncode == 1
+    assert len(result.stderr.splitlines()) == 1
+    assert "already in use" in result.stderr

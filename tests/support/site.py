@@ -1,0 +1,147 @@
+"""A real site in a process of its own, and a learner who uses it over HTTP."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import httpx2
+import psutil
+
+ROOT = Path(__file__).parents[2]
+PASSWORD = "a long enough password"
+JSON = {"Accept": "application/json"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"{condition} did not come true"
+        time.sleep(0.05)
+    return result
+
+
+def manage(*arguments, **settings):
+    return subprocess.run(
+        [sys.executable, ROOT / "manage.py", *map(str, arguments)],
+        env={**os.environ, "DJANGO_SETTINGS_MODULE": "tutor.settings", **settings},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+def events(text):
+    """Server-sent events, as (name, data) pairs."""
+    blocks = [dict(line.split(": ", 1) for line in b.split("\n")) for b in text.split("\n\n") if b]
+    return [(block.get("event", "message"), json.loads(block["data"])) for block in blocks]
+
+
+def reply_text(text):
+    return "".join(data["text"] for name, data in events(text) if name == "message")
+
+
+class Site:
+    def __init__(self, folder, *arguments, **settings):
+        self.settings = {"DATA_DIR": str(folder / "data"), "PORT": str(free_port()), **settings}
+        self.url = f"http://127.0.0.1:{self.settings['PORT']}"
+        self._arguments = arguments
+        self._log = folder / f"log-{self.settings['PORT']}"
+        self._started = []
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for process in self._started:
+            process.terminate()
+        for process in self._started:
+            process.wait(30)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def start(self):
+        self._log.write_text("")
+        self.process = self.spawn("serve", *self._arguments)
+        eventually(lambda: "Agent Tutor is at" in self.log or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log
+
+    def spawn(self, *arguments):
+        with self._log.open("a") as log:
+            process = subprocess.Popen(
+                [sys.executable, ROOT / "manage.py", *arguments],
+                env={**os.environ, "DJANGO_SETTINGS_MODULE": "tutor.settings", **self.settings},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        self._started.append(process)
+        return process
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def is_healthy(self):
+        return httpx2.get(f"{self.url}/healthz").status_code == 200
+
+    def manage(self, *arguments, **settings):
+        return manage(*arguments, **self.settings, **settings)
+
+    def learner(self):
+        return Learner(self.url).sign_up()
+
+
+class Learner:
+    def __init__(self, url, email=None):
+        self.email = email or f"{uuid.uuid4().hex[:12]}@example.com"
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+        self.http = httpx2.Client(base_url=url, timeout=60, verify=False, limits=limits)
+
+    def sign_up(self):
+        self.http.get("/accounts/signup/")
+        response = self.post("/accounts/signup/", email=self.email, password1=PASSWORD)
+        assert response.status_code == 302, response.text
+        return self
+
+    def form(self, **fields):
+        return {"csrfmiddlewaretoken": self.http.cookies["csrftoken"], **fields}
+
+    def post(self, path, **fields):
+        return self.http.post(path, data=self.form(**fields))
+
+    def submit(self, code, lesson="start-return", **fields):
+        response = self.post(f"/lessons/{lesson}/runs/", code=code, **fields)
+        assert response.status_code == 202, response.text
+        return response.headers["Location"]
+
+    def report(self, location):
+        def done():
+            run = self.http.get(location, headers=JSON).json()
+            return run if run["state"] == "done" else None
+
+        return eventually(done)
+
+    def run(self, code, lesson="start-return", **fields):
+        return self.report(self.submit(code, lesson, **fields))
+
+    def ask(self, message, lesson="start-return", **fields):
+        return self.post(f"/lessons/{lesson}/chat/", message=message, **fields)
+
+    def usage(self):
+        return self.http.get("/account/usage/", headers=JSON).json()
