@@ -15,6 +15,9 @@ lint: install-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: install-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
 install: .venv/installed
 
 install-dev: .venv/installed-dev

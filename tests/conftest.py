@@ -8,6 +8,7 @@ from lessons.catalog import publishing
 from lessons.catalog.folders import BUNDLED_COURSE, TrackFolder, find_lesson, read_course
 from lessons.catalog.models import Lesson
 from lessons.lab.grader import Grader
+from lessons.lab.source import LessonSource
 from lessons.runs import queue
 from tests.support.provider import Provider
 from tests.support.site import Site
@@ -32,6 +33,22 @@ def start_return():
 def run_program(grader, start_return):
     """Runs a program in the real sandbox, with no checks."""
     return lambda code, **options: grader.grade(start_return, dedent(code), graded=False, **options)
+
+
+@pytest.fixture
+def examine(grader, start_return):
+    """Grades a program by checks, and optionally a model, that the test writes."""
+
+    def grade(checks, code="pass", model=None, **options):
+        files = {
+            **start_return.files,
+            "checks.py": f"from lessons.lab.api import *\n{dedent(checks)}",
+        }
+        if model:
+            files["model.py"] = f"from lessons.lab.api import *\n{dedent(model)}"
+        return grader.grade(LessonSource(files), dedent(code), **options)
+
+    return grade
 
 
 @pytest.fixture(scope="session")

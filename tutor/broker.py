@@ -6,12 +6,14 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
-from kombu.transport import filesystem
+from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
-    supports_fanout = False  # Its tables on disk have the same race, and we have one queue.
+    # Bindings on disk have the same race. Only fan-out needs them, and we have one queue.
+    supports_fanout = False
+    get_table = virtual.Channel.get_table
 
     def _put(self, queue: str, payload: Any, **_: object) -> None:  # type: ignore[override]
         # kombu writes in place, so a worker could take a message that is not all there yet.

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 # How long an examiner may take beyond the time that its program may.
 EXAMINER_SECONDS = 5
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "ANTHROPIC_API_KEY": "practice",
     "OPENAI_API_KEY": "practice",
     # Loading certificates would take as long as the rest of a run, and nothing here uses TLS.
@@ -63,7 +63,7 @@ def too_large_message(limits: Limits) -> str:
 class Grader:
     def __init__(self, config: Config) -> None:
         self.limits = config.limits
-        self.sandbox = Sandbox("lessons.lab.warm", config, _ENVIRONMENT)
+        self.sandbox = Sandbox("lessons.lab.warm", config, ENVIRONMENT)
 
     def __enter__(self) -> Self:
         self.sandbox.start()

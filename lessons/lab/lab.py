@@ -14,6 +14,7 @@ from lessons.lab.job import Job
 from lessons.lab.model.conversation import Conversation, LessonModel, Reply, parse_text, say
 from lessons.lab.program import Program, Raised, in_context
 from lessons.lab.shop import Row, Shop, Stock
+from lessons.lab.source import LessonSource
 from lessons.lab.supervisor import Clock
 from lessons.lab.trace import ToolUse
 from lessons.sandbox.server import Cell
@@ -29,7 +30,7 @@ class Lab:
         self._cell = cell
         self._model = model
         self._clock = Clock(cell.limits.wall_seconds)
-        self._stock = Stock(job.files.get("shop.sql", job.files.get("track/shop.sql", "")))
+        self._stock = Stock(LessonSource(job.files).shop_sql)
         self.code = job.code
         self.timezone = job.timezone
         self.random = random.Random(job.seed)

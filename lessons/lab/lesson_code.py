@@ -14,7 +14,7 @@ from lessons.lab.model.conversation import LessonModel
 
 class LessonCode:
     def __init__(self, files: Mapping[str, str]) -> None:
-        sys.meta_path.insert(0, _Importer(files))
+        sys.meta_path.insert(0, Importer(files))
         self.model: LessonModel = importlib.import_module("model").reply
         members = vars(importlib.import_module("checks")).values()
         self._hooks = [member for member in members if isinstance(member, Hook)]
@@ -25,7 +25,7 @@ class LessonCode:
         return [hook for hook in self._hooks if hook.role == role]
 
 
-class _Importer(MetaPathFinder, Loader):
+class Importer(MetaPathFinder, Loader):
     """Imports `checks`, `model` and `track.*` from memory, so that no file ever holds them."""
 
     def __init__(self, files: Mapping[str, str]) -> None:

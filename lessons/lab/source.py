@@ -103,6 +103,10 @@ class LessonSource:
         return self.files["solution.py"]
 
     @property
+    def shop_sql(self) -> str:
+        return self.files.get("shop.sql", self.files.get(f"{TRACK_PREFIX}shop.sql", ""))
+
+    @property
     def others(self) -> dict[str, str]:
         return self._programs_in("others/")
 

@@ -1,7 +1,6 @@
 """Watches one program's process: serves its model calls, keeps its output, enforces its time."""
 
 import selectors
-import signal
 import socket
 import time
 from collections.abc import Callable
@@ -16,7 +15,10 @@ from lessons.sandbox.crashes import line_in_stack_dump
 from lessons.sandbox.frames import Frame, FrameError
 from lessons.sandbox.server import Cell
 
-_DUMP_SECONDS = 0.5
+_DUMP_SECONDS = 1
+_DUMP_PAUSE_SECONDS = 0.1
+# The kernel's two accounts of CPU time differ a little.
+_CPU_MARGIN = 0.9
 _DUMP_BYTES = 256 * KIB
 # More than a socket holds, so that draining ends even while a thread goes on printing.
 _DRAIN_READS = 16
@@ -35,7 +37,6 @@ class Supervisor:
         self._clock = clock
         self._process = cell.launcher.take()
         self._selector = selectors.PollSelector()
-        self._dump = bytearray()
         self._ended: Failure | None = None
         self.folder = self._process.folder
         self.output = Output(cell.limits.output_kib)
@@ -43,6 +44,7 @@ class Supervisor:
         self._process.output.setblocking(False)
         self._watch(self._process.output, self._read_output)
         self._watch(self._process.channel.socket, self._process.channel.fill)
+        self._watch(self._process.stacks, self._give_up)
 
     def ask(self, request: Frame) -> Frame:
         """Raises a Failure, now and from then on, if the process dies or must be stopped."""
@@ -93,23 +95,30 @@ class Supervisor:
         self._cell.launcher.end(self._process)
         return stops.at_line(failure, line)
 
+    def _give_up(self) -> None:
+        """A stack arrives unasked only at the CPU limit, or as the process dies."""
+        raise EOFError
+
     def _cause_of_death(self) -> Failure:
+        line = self._last_line()
         exit = self._cell.launcher.end(self._process)
         limits = self._cell.limits
-        if exit.code == -signal.SIGXCPU or exit.cpu_seconds >= limits.cpu_seconds:
-            return stops.at_line(stops.cpu_time(limits), self._last_line())
-        return stops.at_line(stops.sudden_end(exit.code), self._last_line())
+        is_spent = exit.cpu_seconds >= limits.cpu_seconds * _CPU_MARGIN
+        failure = stops.cpu_time(limits) if is_spent else stops.sudden_end(exit.code)
+        return stops.at_line(failure, line)
 
     def _last_line(self) -> int | None:
-        """Read what the process writes of its stack as it dies."""
+        """Read the stacks that the process is writing, until it dies or falls silent."""
         deadline = time.monotonic() + _DUMP_SECONDS
-        while len(self._dump) < _DUMP_BYTES and (left := deadline - time.monotonic()) > 0:
-            self._process.stacks.settimeout(left)
+        dump, line = b"", None
+        while len(dump) < _DUMP_BYTES and (left := deadline - time.monotonic()) > 0:
+            self._process.stacks.settimeout(min(left, _DUMP_PAUSE_SECONDS) if line else left)
             try:
                 data = self._process.stacks.recv(_DUMP_BYTES)
-            except TimeoutError:
+            except (TimeoutError, ConnectionError):
                 break
             if not data:
                 break
-            self._dump += data
-        return line_in_stack_dump(self._dump.decode(errors="replace"))
+            dump += data
+            line = line_in_stack_dump(dump.decode(errors="replace"))
+        return line

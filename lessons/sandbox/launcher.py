@@ -71,7 +71,7 @@ class Launcher:
         return Process(answer["pid"], Path(answer["folder"]), channel, output[0], stacks[0])
 
     def interrupt(self, process: Process) -> None:
-        """Make the process write where it is, and die."""
+        """Make the process write where it is to its `stacks`."""
         self._ask({"do": "interrupt", "pid": process.pid})
 
     def end(self, process: Process) -> Exit:

@@ -12,6 +12,7 @@ import inspect
 import io
 import linecache
 import marshal
+import mmap
 import os
 import posix
 import signal
@@ -34,6 +35,8 @@ from lessons.sandbox.plain import to_plain
 INTERRUPT = signal.SIGXCPU  # The kernel sends the same one at the CPU limit.
 _THREAD_STACK_BYTES = 2 * MIB
 _RESULT_BYTES = 512 * KIB
+# Given up after an exception, so that a program which used all its memory can still say so.
+_reserve = mmap.mmap(-1, 8 * MIB, mmap.MAP_PRIVATE)
 
 
 def pack(function: Callable[..., object]) -> str:
@@ -51,7 +54,7 @@ def prepare(stacks: int) -> None:
     """Make a fork of the server look like a new interpreter."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     faulthandler.enable(stacks)
-    faulthandler.register(INTERRUPT, stacks, chain=True)
+    faulthandler.register(INTERRUPT, stacks)
     # Stacks count towards the memory limit, and the default of 8 MiB would use it up.
     threading.stack_size(_THREAD_STACK_BYTES)
     threading.excepthook = _print_thread_crash
@@ -85,7 +88,7 @@ def run(channel: Channel) -> NoReturn:
     try:
         status = _execute(order, program)
     except BaseException as error:  # noqa: BLE001 - whatever the program raises is its result
-        channel.send({"crash": describe(error).model_dump()})
+        channel.send(_crash(error))
         _answer_calls(channel, program)
     _wait_for_threads()
     atexit._run_exitfuncs()
@@ -146,7 +149,7 @@ def _answer_calls(channel: Channel, program: types.ModuleType) -> NoReturn:
             if len(encode(answer)) > _RESULT_BYTES:
                 raise ValueError(f"the result is larger than {_RESULT_BYTES // KIB} KiB")
         except BaseException as error:  # noqa: BLE001 - reported to the examiner
-            answer = {"crash": describe(error).model_dump()}
+            answer = _crash(error)
         channel.send(answer)
 
 
@@ -158,6 +161,11 @@ def _call(request: Frame, program: types.ModuleType) -> object:
         gc.collect()  # A connection that an earlier call dropped may still hold its lock.
         result = getattr(program, request["function"])(*request["args"], **request["kwargs"])
     return asyncio.run(result) if inspect.iscoroutine(result) else result
+
+
+def _crash(error: BaseException) -> Frame:
+    _reserve.close()
+    return {"crash": describe(error).model_dump()}
 
 
 def _print_thread_crash(crash: threading.ExceptHookArgs) -> None:

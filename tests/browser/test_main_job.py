@@ -57,7 +57,7 @@ def test_bad_programs_get_a_clear_message_and_stay_in_the_editor(bench):
     cases = {
         "": "Your program is empty",
         "def broken(:\n": "On line 1, there is a syntax error",
-        "while True:\n    pass\n": "time limit of 5 s of CPU",
+        "while True:\n    pass\n": "stopped at the time limit",
         "for n in range(50_000):\n    print(n)\n": "only the start and the end are kept",
         "# padding\n" * 7000: "over the size limit of 64 KiB",
     }

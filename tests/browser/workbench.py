@@ -6,6 +6,12 @@ from playwright.sync_api import expect
 
 from tests.support.site import PASSWORD
 
+PASTE = """(editor, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
+
 
 class Workbench:
     def __init__(self, page):
@@ -46,7 +52,7 @@ class Workbench:
         self.editor.focus()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.press("Delete")
-        self.page.keyboard.insert_text(code)
+        self.editor.evaluate(PASTE, code)
 
     def press_run(self):
         self.page.locator("#program").get_by_role("button", name="Run", exact=True).click()

@@ -17,7 +17,7 @@ def lower(which: int, soft: int, hard: int | None = None) -> None:
 
 
 def limit_program(limits: Limits) -> None:
-    # The soft limit's signal shows where the program was; the hard one kills it regardless.
+    # The soft limit's signal shows where the program is. The hard one is for any that blocks it.
     lower(resource.RLIMIT_CPU, limits.cpu_seconds, limits.cpu_seconds + 1)
     lower(resource.RLIMIT_FSIZE, limits.files_mib * MIB)
     lower(resource.RLIMIT_NOFILE, OPEN_FILES)

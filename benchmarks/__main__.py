@@ -1,0 +1,18 @@
+"""`make bench`, or `make bench ARGS="speed site"` for some parts. Prints a Markdown table."""
+
+import sys
+
+from benchmarks.grading import course, memory, speed
+from benchmarks.measuring import machine
+from benchmarks.site import site
+from lessons.lab.grader import Grader
+from lessons.sandbox.config import Config
+
+PARTS = {part.__name__: part for part in (speed, site, memory, course)}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part named {unknown.pop()}. The parts are: {', '.join(PARTS)}.")
+print(f"{machine()}\n\n| measure | figure | target | |\n| --- | --- | --- | --- |")
+with Grader(Config()) as grader:
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name](grader)

@@ -1,0 +1,93 @@
+"""The two references. Both talk to the same practice model, served from this process."""
+
+import importlib
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+from benchmarks.measuring import Timed, timed
+from lessons.lab import api  # noqa: F401 - so that loading a model does not import it afresh
+from lessons.lab.grader import ENVIRONMENT
+from lessons.lab.lesson_code import Importer
+from lessons.lab.model.conversation import LessonModel
+from lessons.lab.source import LessonSource
+from lessons.lab.warm_up import practice_model
+
+
+@contextmanager
+def floor_server() -> Iterator[subprocess.Popen[str]]:
+    command = [sys.executable, "-m", "benchmarks.floor"]
+    environment = {**ENVIRONMENT, "MALLOC_ARENA_MAX": "1"}
+    with subprocess.Popen(
+        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as server:
+        assert server.stdout
+        server.stdout.readline()
+        yield server
+
+
+def floor(server: subprocess.Popen[str], lesson: LessonSource) -> Timed:
+    """A fork of a server as warm as the sandbox's, with no isolation and no checks."""
+
+    def run(folder: Path, addresses: dict[str, str]) -> None:
+        assert server.stdin
+        assert server.stdout
+        print(json.dumps([str(folder), addresses]), file=server.stdin, flush=True)
+        assert server.stdout.readline() == "done\n"
+
+    return _in_fresh_folder(lesson, run)
+
+
+def baseline(lesson: LessonSource) -> Timed:
+    """A cold interpreter under bubblewrap, with its libraries' bytecode compiled."""
+    if not (bubblewrap := shutil.which("bwrap")):
+        sys.exit("The baseline needs bubblewrap: sudo apt install bubblewrap")
+
+    def run(folder: Path, addresses: dict[str, str]) -> None:
+        sandbox = [bubblewrap, "--ro-bind", "/", "/", "--dev", "/dev", "--bind", folder, folder]
+        subprocess.run(
+            [
+                *sandbox,
+                "--unshare-all",
+                "--share-net",
+                "--chdir",
+                folder,
+                sys.executable,
+                "main.py",
+            ],
+            env={**ENVIRONMENT, **addresses},
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+
+    return _in_fresh_folder(lesson, run)
+
+
+def _load_model(files: dict[str, str]) -> LessonModel:
+    """Outside the sandbox, which is fine for the bundled lessons and for nothing else."""
+    with patch.dict(sys.modules), patch("sys.meta_path", [Importer(files), *sys.meta_path]):
+        return importlib.import_module("model").reply
+
+
+def _in_fresh_folder(lesson: LessonSource, run: Callable[[Path, dict[str, str]], None]) -> Timed:
+    model = _load_model(lesson.examiner_files)
+
+    def measure() -> float:
+        # In memory, as the sandbox's folder is.
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as name, practice_model(model):
+            folder = Path(name)
+            (folder / "main.py").write_text(lesson.solution)
+            with closing(sqlite3.connect(folder / "shop.db")) as shop:
+                shop.executescript(lesson.shop_sql)
+            addresses = {key: os.environ[key] for key in ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL")}
+            return timed(lambda: run(folder, addresses))()
+
+    return measure

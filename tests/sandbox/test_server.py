@@ -1,0 +1,57 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from django.conf import settings
+
+from lessons.lab.grader import Grader
+from tests.support.contract import NINE_LINES
+from tests.support.site import eventually
+
+# Two spare cells of three processes. Three streams, the worker's socket, and a lifeline a cell.
+AT_REST = (2 * 3, 3 + 1 + 2)
+
+
+def test_runs_leave_no_process_mount_or_descriptor_behind(grader, run_program):
+    def footprint():
+        server = psutil.Process(grader.sandbox.pid).children()[0]
+        return len(server.children(recursive=True)), server.num_fds()
+
+    def mounts():
+        server = psutil.Process(grader.sandbox.pid).children()[0]
+        return [Path(f"/proc/{pid}/mounts").read_text() for pid in (server.pid, "self")]
+
+    before = mounts()
+    lingering = (
+        "import threading, time; threading.Thread(target=time.sleep, args=[99], daemon=True)"
+    )
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(run_program, [f"{lingering}.start()", "1 / 0", "import os; os.abort()"] * 5))
+    eventually(lambda: footprint() == AT_REST)
+    assert mounts() == before
+
+
+def test_no_sandboxed_process_is_the_hosts_root(grader):
+    inside = psutil.Process(grader.sandbox.pid).children(recursive=True)
+    assert {process.uids().real for process in inside} == {os.getuid() or 65534}
+
+
+@pytest.mark.parametrize("depth", [0, 1], ids=["its parent", "itself"])
+def test_a_killed_warm_server_is_replaced(grader, start_return, depth):
+    outer = psutil.Process(grader.sandbox.pid)
+    [outer, outer.children()[0]][depth].kill()
+    assert grader.grade(start_return, start_return.solution).verdict == "passed"
+
+
+def test_with_the_sandbox_off_the_same_server_grades_and_tidies_up(start_return, canary):
+    with Grader(settings.SANDBOX.model_copy(update={"isolated": False})) as grader:
+        assert grader.grade(start_return, start_return.solution).output == NINE_LINES
+        code = f"import os; print(open({str(canary)!r}).read(), os.getcwd(), os.getpid())"
+        text, folder, pid = grader.grade(start_return, code, graded=False).output.split()
+        assert text == "canary"
+        eventually(lambda: not Path(folder).exists())
+    eventually(
+        lambda: not psutil.pid_exists(int(pid)) or psutil.Process(int(pid)).status() == "zombie"
+    )
