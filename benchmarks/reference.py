@@ -73,7 +73,7 @@ def baseline(lesson: LessonSource) -> Timed:
 
 def _load_model(files: dict[str, str]) -> LessonModel:
     """Outside the sandbox, which is fine for the bundled lessons and for nothing else."""
-    with patch.dict(sys.modules), patch("sys.meta_path", [Importer(files), *sys.meta_path]):
+    with patch.dict(sys.modules), patch("sys.meta_path", [Importer(files, {}), *sys.meta_path]):
         return importlib.import_module("model").reply
 
 

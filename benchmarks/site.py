@@ -44,7 +44,8 @@ def site(grader: Grader) -> None:
         with ThreadPoolExecutor(4) as pool:
             learners = list(pool.map(lambda _: running.learner(), range(CLASS_SIZE)))
 
-        over_http = timed(lambda: run_over_http(running, learners[0], lesson.solution))
+        turns = iter(learners)
+        over_http = timed(lambda: run_over_http(running, next(turns), lesson.solution))
         ms = interleaved({"bare": bare, "site": over_http}, 60)
         for name, figure, most in (("p50", statistics.median, 60), ("p95", p95, 120)):
             more = figure(ms["site"]) - figure(ms["bare"])

@@ -27,7 +27,7 @@ def examine(frame: Frame, cell: Cell) -> Frame:
 class _Examination:
     def __init__(self, job: Job, cell: Cell) -> None:
         self.job = job
-        self.lesson = LessonCode(job.files)
+        self.lesson = LessonCode(job.files, job.compiled)
         self.lab = Lab(job, cell, self.lesson.model)
         self.checks = self.lesson.hooks("check") if job.graded else []
         labels = [RUNS_TO_ITS_END, *(check.label for check in self.checks)]

@@ -88,6 +88,7 @@ class Grader:
             return Report(verdict=Verdict.STOPPED, message=too_large_message(self.limits))
         job = Job(
             files=lesson.examiner_files,
+            compiled=lesson.compiled,
             code=code,
             seed=new_seed() if seed is None else seed,
             timezone=timezone,

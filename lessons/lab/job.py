@@ -5,6 +5,8 @@ from pydantic import AwareDatetime, BaseModel
 
 class Job(BaseModel):
     files: dict[str, str]
+    # The Python files among them that compile, as marshalled code in base64.
+    compiled: dict[str, str] = {}
     code: str
     seed: int
     timezone: str

@@ -1,7 +1,9 @@
 """Loads a lesson's checks and model. Only ever done inside the sandbox: staff write this code."""
 
+import base64
 import importlib
 import linecache
+import marshal
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.abc import Loader, MetaPathFinder
@@ -13,8 +15,8 @@ from lessons.lab.model.conversation import LessonModel
 
 
 class LessonCode:
-    def __init__(self, files: Mapping[str, str]) -> None:
-        sys.meta_path.insert(0, Importer(files))
+    def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
+        sys.meta_path.insert(0, Importer(files, compiled))
         self.model: LessonModel = importlib.import_module("model").reply
         members = vars(importlib.import_module("checks")).values()
         self._hooks = [member for member in members if isinstance(member, Hook)]
@@ -28,8 +30,9 @@ class LessonCode:
 class Importer(MetaPathFinder, Loader):
     """Imports `checks`, `model` and `track.*` from memory, so that no file ever holds them."""
 
-    def __init__(self, files: Mapping[str, str]) -> None:
+    def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
         self._files = files
+        self._compiled = compiled
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -42,7 +45,11 @@ class Importer(MetaPathFinder, Loader):
         filename = _filename(module.__name__)
         source = self._files.get(filename, "")
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
-        exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+        if packed := self._compiled.get(filename):
+            code = marshal.loads(base64.b64decode(packed))
+        else:
+            code = compile(source, filename, "exec", dont_inherit=True)
+        exec(code, vars(module))
 
 
 def _filename(module: str) -> str:

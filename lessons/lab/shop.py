@@ -62,16 +62,19 @@ class Stock:
             for table in _table_names(self._db)
         }
         self.hidden: set[tuple[str, int]] = set()
+        self._shop: Shop | None = None
 
     def hide(self, table: str, columns: Row) -> int:
         names, marks = ", ".join(map(_quote, columns)), ", ".join("?" for _ in columns)
         insert = f"INSERT INTO {_quote(table)} ({names}) VALUES ({marks})"
         id = self._db.execute(insert, list(columns.values())).lastrowid or 0
         self.hidden.add((table, id))
+        self._shop = None
         return id
 
     def shop(self) -> Shop:
-        return _read(self._db, self.columns)
+        self._shop = self._shop or _read(self._db, self.columns)
+        return self._shop
 
     def image(self) -> bytes:
         return self._db.serialize()

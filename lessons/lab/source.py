@@ -1,8 +1,11 @@
 """A lesson as a set of text files, its track's among them under `track/`."""
 
+import base64
+import marshal
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal, TypeVar
@@ -127,6 +130,18 @@ class LessonSource:
             for name, text in self.files.items()
             if name in ("checks.py", "model.py", "shop.sql") or name.startswith(TRACK_PREFIX)
         }
+
+    @cached_property
+    def compiled(self) -> dict[str, str]:
+        """Compiled once, and not run, because compiling would take a sixth of every run."""
+        compiled = {}
+        for name, text in self.examiner_files.items():
+            # The examiner reports a file that does not compile.
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                if name.endswith(".py"):
+                    code = compile(text, name, "exec", dont_inherit=True)
+                    compiled[name] = base64.b64encode(marshal.dumps(code)).decode()
+        return compiled
 
     def _programs_in(self, folder: str) -> dict[str, str]:
         return {

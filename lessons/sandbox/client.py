@@ -17,6 +17,8 @@ from lessons.sandbox.frames import Channel, Frame, FrameError
 _START_SECONDS = 120
 _STOP_SECONDS = 5
 _RETRY_SECONDS = 30
+# Ending a cell and preparing another keep a core busy, so let the report reach its reader first.
+_TIDY_SECONDS = 0.03
 _SPARE_CELLS = 2
 
 
@@ -103,8 +105,11 @@ class Sandbox:
         except FrameError as error:
             raise SandboxError(f"The examiner's report is unreadable: {error}.") from error
         finally:
-            cell.close()
-            self._top_up()
+            threading.Timer(_TIDY_SECONDS, self._replace, [cell]).start()
+
+    def _replace(self, cell: _Cell) -> None:
+        cell.close()
+        self._top_up()
 
     def _start_server(self) -> None:
         ours, theirs = socket.socketpair()

@@ -8,6 +8,7 @@ import contextlib
 import gc
 import os
 import resource
+import select
 import selectors
 import signal
 import socket
@@ -17,6 +18,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from lessons.sandbox.config import Config, Limits, SandboxError
 from lessons.sandbox.forking import fork
@@ -37,10 +39,14 @@ class Cell:
     limits: Limits
 
 
-Examine = Callable[[Frame, Cell], Frame]
+class Examiner(Protocol):
+    def rehearse(self, cell: Cell) -> None:
+        """Use the time in which a cell waits for its job."""
+
+    def examine(self, frame: Frame, cell: Cell) -> Frame: ...
 
 
-def serve(warm_up: Callable[[], None], examine: Examine) -> None:
+def serve(warm_up: Callable[[], None], examiner: Examiner) -> None:
     """The main function of the process that `Sandbox` starts."""
     control = Channel(socket.socket(fileno=int(sys.argv[1])))
     config = Config.model_validate(control.receive())
@@ -55,7 +61,7 @@ def serve(warm_up: Callable[[], None], examine: Examine) -> None:
         return
     isolation.server_is_warm()
     control.send({"problem": None})
-    _Server(control.socket, isolation, config.limits, examine).run()
+    _Server(control.socket, isolation, config.limits, examiner).run()
 
 
 def _warm_up(warm_up: Callable[[], None]) -> None:
@@ -75,12 +81,12 @@ def _warm_up(warm_up: Callable[[], None]) -> None:
 
 class _Server:
     def __init__(
-        self, control: socket.socket, isolation: Isolation, limits: Limits, examine: Examine
+        self, control: socket.socket, isolation: Isolation, limits: Limits, examiner: Examiner
     ) -> None:
         self.control = control
         self.isolation = isolation
         self.limits = limits
-        self.examine = examine
+        self.examiner = examiner
         self.selector = selectors.PollSelector()
         self.folders: dict[int, Path] = {}
         self.dying: set[int] = set()
@@ -128,9 +134,10 @@ class _Server:
             launcher = Launcher(self.isolation, folder)
             self.isolation.lock_examiner(folder)
             launcher.prepare()
-            answer = {
-                "result": self.examine(channel.receive(), Cell(folder, launcher, self.limits))
-            }
+            cell = Cell(folder, launcher, self.limits)
+            if not select.select([channel.socket], [], [], 0)[0]:
+                self.examiner.rehearse(cell)
+            answer = {"result": self.examiner.examine(channel.receive(), cell)}
         except Exception:  # noqa: BLE001 - reported to the worker, which logs it
             answer = {"fault": traceback.format_exc()}
         channel.send(answer)

@@ -23,13 +23,14 @@ class ModelServer:
         self._handler = handler
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setblocking(False)
+        self.address: tuple[str, int] = self._listener.getsockname()
         self._clients: set[_Client] = set()
         selector.register(self._listener, selectors.EVENT_READ, self._accept)
 
     @property
     def environment(self) -> dict[str, str]:
         """What sends the unmodified SDKs here."""
-        address = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        address = f"http://127.0.0.1:{self.address[1]}"
         return {"ANTHROPIC_BASE_URL": address, "OPENAI_BASE_URL": f"{address}/v1"}
 
     def close(self) -> None:
