@@ -1,6 +1,8 @@
 import { createParser } from "eventsource-parser";
 
 import { announce } from "./announce.js";
+import { showPane } from "./panes.js";
+import { post } from "./requests.js";
 
 const UNREACHABLE = "The tutor could not be reached. Your message is still here: try again.";
 
@@ -31,8 +33,7 @@ export function startChat(program) {
   async function ask(message) {
     const question = append("p", "question", message);
     const reply = append("div", "reply is-arriving", "");
-    const { csrfmiddlewaretoken, code } = program.elements;
-    const fields = { message, code: code.value, csrfmiddlewaretoken: csrfmiddlewaretoken.value };
+    const fields = { message, code: program.elements.code.value };
     box.value = "";
     setOpen(true);
     try {
@@ -73,13 +74,19 @@ export function startChat(program) {
     event.stopPropagation();
     form.requestSubmit();
   });
+  document.addEventListener("click", ({ target }) => {
+    if (!target.dataset?.ask) return;
+    showPane("tutor");
+    box.value = [box.value, target.dataset.ask].filter(Boolean).join("\n");
+    box.focus();
+  });
   stop.addEventListener("click", () => underWay.abort());
   fold.addEventListener("click", () => setOpen(panel.classList.contains("is-folded")));
 }
 
 /** Passes on each piece of the reply, and returns the event that ends it. */
 async function stream(url, fields, signal, onText) {
-  const response = await fetch(url, { method: "POST", body: new URLSearchParams(fields), signal });
+  const response = await post(url, fields, { signal });
   if (response.status === 403) throw new Refused("Your sign-in has changed. Reload the page.");
   if (!response.ok) throw new Refused((await response.json()).error);
   let ending;

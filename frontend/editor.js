@@ -66,7 +66,7 @@ export function createEditor(textarea) {
           if (event.key === "Escape") view.setTabFocusMode(5000);
         },
       }),
-      EditorView.cspNonce.of(document.querySelector("script[nonce]")?.nonce ?? ""),
+      EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]")?.nonce ?? ""),
       EditorView.contentAttributes.of({
         "aria-label": textarea.getAttribute("aria-label") ?? textarea.labels[0].textContent,
         "aria-describedby": "editor-help",
@@ -92,6 +92,7 @@ export function createEditor(textarea) {
         annotations: isolateHistory.of("full"),
       });
     },
+    focus: () => view.focus(),
     markLine: (number) => view.dispatch({ effects: markFault.of(number) }),
     goToLine(number) {
       const { to } = view.state.doc.line(Math.max(1, Math.min(number, view.state.doc.lines)));

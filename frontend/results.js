@@ -27,10 +27,16 @@ export function startResults(form, editor) {
     form.requestSubmit();
   });
   document.addEventListener("click", (event) => {
-    const link = event.target.closest("[data-go-to-line]");
+    const link = event.target.closest("a[href^='#line-']");
     if (!link) return;
+    event.preventDefault();
     showPane("code");
-    editor.goToLine(Number(link.dataset.goToLine));
+    editor.goToLine(parseInt(link.hash.replace("#line-", "")) || 1);
+  });
+  pane.querySelector(".talking")?.addEventListener("click", ({ target, currentTarget: talking }) => {
+    if (!("suggestion" in target.dataset)) return;
+    talking.elements.message.value = target.textContent;
+    talking.requestSubmit();
   });
 
   pane.addEventListener("htmx:load", ({ target }) => {
@@ -39,8 +45,10 @@ export function startResults(form, editor) {
     markStale();
     markLine();
     if ("waiting" in target.dataset) return;
-    pane.scrollTop = 0;
-    announce(target.querySelector(".verdict").textContent);
+    pane.querySelector(".results-scroll").scrollTop = 0;
+    const revision = target.dataset.revision ?? form.dataset.revision;
+    document.querySelector("#lesson-changed").hidden = Number(revision) <= Number(form.dataset.revision);
+    announce([...target.querySelectorAll(".verdict > :not(.actions)")].map((part) => part.textContent).join(". "));
   });
 
   for (const name of ["htmx:sendError", "htmx:responseError"]) {

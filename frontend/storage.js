@@ -17,3 +17,12 @@ export function remember(key, value) {
     return false;
   }
 }
+
+export function recallAll(prefix) {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+    return keys.map((key) => ({ ...recall(key), key }));
+  } catch {
+    return [];
+  }
+}

@@ -9,7 +9,7 @@ from lessons.catalog.folders import BUNDLED_COURSE, TrackFolder, find_lesson, re
 from lessons.catalog.models import Lesson
 from lessons.lab.grader import Grader
 from lessons.lab.source import LessonSource
-from lessons.runs import queue
+from lessons.runs import queue, worker
 from tests.support.provider import Provider
 from tests.support.site import Site
 from tutor.accounts.models import Plan, User
@@ -84,7 +84,7 @@ def grade_queue(grader):
 
     def grade_all():
         while run := queue.claim():
-            queue.finish(run, grader.grade(run.revision.source, run.code, seed=run.seed))
+            queue.finish(run, worker.grade(grader, run, run.revision.source))
 
     return grade_all
 

@@ -3,13 +3,16 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
 
 from lessons.lab.invisible import difference
 from lessons.lab.report import Verdict
 
-# Where to look: a line's number, or the name of something that the program defines.
-Place = int | str | None
+if TYPE_CHECKING:
+    from lessons.lab.trace import ToolUse
+
+# Where to look: a line's number, a name that the program defines, or a call in its trace.
+Place: TypeAlias = "int | str | ToolUse | None"
 
 
 class Failure(Exception):

@@ -2,12 +2,14 @@
 
 import time
 
-from lessons.lab.checks import Failure
+from lessons.lab.checks import Failure, Place
 from lessons.lab.job import Job
 from lessons.lab.lab import Lab
 from lessons.lab.lesson_code import LessonCode
 from lessons.lab.program import Raised
-from lessons.lab.report import CheckResult, Report, Verdict
+from lessons.lab.report import CheckResult, Report, RequestStep, Verdict
+from lessons.lab.tables import tables
+from lessons.lab.trace import ToolUse
 from lessons.sandbox.frames import Frame
 from lessons.sandbox.server import Cell
 
@@ -49,10 +51,12 @@ class _Examination:
             verdict=failure.verdict if failure else Verdict.PASSED,
             message=failure.message[:_MESSAGE_CHARS] if failure else "",
             hint=failure.hint[:_MESSAGE_CHARS] if failure else "",
-            line=self.lab.line_of(at) if isinstance(at, str) else self._in_program(at),
+            line=self._line_for(at),
+            step=self._step_for(at) if failure else None,
             output=program.printed.text(followed_by=self.closing_lines),
             checks=self.results,
             trace=program.trace.steps,
+            shop=tables(self.lab.stock, program.shop),
             files=self.files,
         )
 
@@ -109,5 +113,18 @@ class _Examination:
             hint=failure.hint[:_MESSAGE_CHARS],
         )
 
-    def _in_program(self, line: int | None) -> int | None:
+    def _line_for(self, at: Place) -> int | None:
+        if isinstance(at, ToolUse):
+            at = at.name
+        line = self.lab.line_of(at) if isinstance(at, str) else at
         return line if line and 0 < line <= self.job.code.count("\n") + 1 else None
+
+    def _step_for(self, at: Place) -> int | None:
+        trace = self.lab.program.trace
+        if isinstance(at, ToolUse):
+            return trace.step_of.get(at)
+        last = trace.steps[-1] if trace.steps else None
+        was_refused = isinstance(last, RequestStep) and last.refused
+        # After a crash or a stop, or with no line to point at, the last step says most.
+        ended_there = was_refused or not self.results[0].passed or self._line_for(at) is None
+        return len(trace.steps) if last and ended_there else None

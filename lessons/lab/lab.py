@@ -30,7 +30,7 @@ class Lab:
         self._cell = cell
         self._model = model
         self._clock = Clock(cell.limits.wall_seconds)
-        self._stock = Stock(LessonSource(job.files).shop_sql)
+        self.stock = Stock(LessonSource(job.files).shop_sql)
         self.code = job.code
         self.timezone = job.timezone
         self.random = random.Random(job.seed)
@@ -43,18 +43,18 @@ class Lab:
     @property
     def shop(self) -> Shop:
         """The shop that every start begins with, hidden rows included."""
-        return self._stock.shop()
+        return self.stock.shop()
 
     def hide(self, table: str, **columns: Any) -> Row:
         """Add a row that the learner has not seen. Only a `@prepare` function may."""
         if "program" in vars(self):
             raise RuntimeError("Rows must be hidden before the program starts: use @prepare.")
-        id = self._stock.hide(table, columns)
+        id = self.stock.hide(table, columns)
         return self.shop.row(table, id)
 
     def hidden(self, table: str, **match: Any) -> list[Row]:
         rows = self.shop.tables[table].items()
-        hidden = [row for id, row in rows if (table, id) in self._stock.hidden]
+        hidden = [row for id, row in rows if (table, id) in self.stock.hidden]
         return [row for row in hidden if match.items() <= row.items()]
 
     def start(
@@ -139,7 +139,7 @@ class Lab:
         return next((use for use in uses if use.answered), None)
 
     def _new_program(self, model: LessonModel) -> Program:
-        return Program(self._job, self._cell, self._clock, self._stock, model)
+        return Program(self._job, self._cell, self._clock, self.stock, model)
 
 
 def _holds_a_closed_connection(program: object) -> bool:

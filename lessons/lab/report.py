@@ -86,14 +86,30 @@ Step = Annotated[
 ]
 
 
+class ShownRow(BaseModel):
+    values: list[Text | int | float | None]
+    change: Literal["", "added", "changed", "removed"] = ""
+    changed_columns: list[int] = []
+
+
+class Table(BaseModel):
+    name: Text
+    columns: list[Text]
+    rows: list[ShownRow]
+    left_out: int = 0
+
+
 class Report(BaseModel):
     verdict: Verdict
     message: Text = ""
     hint: Text = ""
+    # Where to look: a line of the program, and a step of the trace, both counted from 1.
     line: int | None = None
+    step: int | None = None
     output: Text = ""
     checks: list[CheckResult] = []
     trace: list[Step] = []
+    shop: list[Table] = []
     files: dict[str, Text] = {}
     duration_ms: float = 0
 

@@ -27,7 +27,7 @@ _LISTED = 20
 _TRACE_CHARS = 768 * KIB
 
 
-@dataclass
+@dataclass(eq=False)
 class ToolUse:
     """One call of a tool, and what came of it."""
 
@@ -52,6 +52,7 @@ class Trace:
     exchanges: list[Exchange] = field(default_factory=list)
     uses: list[ToolUse] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    step_of: dict[ToolUse, int] = field(default_factory=dict)
     _waiting: dict[str, ToolUse] = field(default_factory=dict)
     _last_chat: Conversation | None = None
     _chars_left: int = _TRACE_CHARS
@@ -109,6 +110,7 @@ class Trace:
                 self.steps.append(
                     ToolCallStep(name=call.name, arguments=self._data(call.arguments))
                 )
+                self.step_of[self.uses[-1]] = len(self.steps)
 
     def _note_result(self, result: Result) -> None:
         # Only a call that the model really made counts: a program can send any history it likes.

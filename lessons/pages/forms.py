@@ -23,9 +23,19 @@ class ProgramField(forms.CharField):
         return code
 
 
-class RunForm(forms.Form):
+class CodeForm(forms.Form):
     code = ProgramField()
+
+
+class DraftForm(CodeForm):
+    version = forms.IntegerField(min_value=0)
+
+
+class RunForm(CodeForm):
     timezone = forms.CharField(required=False, max_length=64)
+    # With either of these, the run is not graded.
+    message = forms.CharField(required=False, max_length=2000)
+    example = forms.IntegerField(required=False, min_value=0)
 
     def clean_timezone(self) -> str:
         # A browser may know a zone that we do not, and that should not cost the learner a run.

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django_htmx.middleware import HtmxDetails
 
 from lessons.catalog.models import Lesson
+from lessons.pages.forms import TOO_LARGE
 from lessons.runs.pacing import TooFast
 
 
@@ -41,6 +42,10 @@ def refuse(request: Request, status: int, message: str) -> HttpResponse:
             render_to_string("runs/refused.html", {"message": message}), status=status
         )
     return JsonResponse({"error": message}, status=status)
+
+
+def refuse_form(request: Request, form: BaseForm) -> HttpResponse:
+    return refuse(request, 413 if form.has_error("code", TOO_LARGE) else 400, first_error(form))
 
 
 def refuse_too_fast(request: Request, too_fast: TooFast) -> HttpResponse:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
+from typing import Any
 
 from django.utils.html import escape
 from django.utils.safestring import SafeString
@@ -11,9 +13,13 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from lessons.lab.page import VARIES, kind
+from lessons.lab.page import RUNNABLE, VARIES, kind
 
 _LANGUAGES = ("python", "py", "json", "sql", "toml", "bash")
+_EXAMPLE = (
+    '<div class="example">{block}<button type="button" hx-post="runs/" hx-target="next div" '
+    'name="example" value="{number}">Run this example</button><div aria-live="polite"></div></div>'
+)
 
 
 def parser() -> MarkdownIt:
@@ -24,17 +30,20 @@ def parser() -> MarkdownIt:
 
 @lru_cache(maxsize=128)
 def page_html(page: str) -> SafeString:
-    return SafeString(parser().render(page))
+    return SafeString(parser().render(page, {"examples": count()}))
 
 
-def _fence(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+def _fence(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:
     code, language = tokens[index].content, kind(tokens[index]).partition(" ")[0]
     if language == "answer":
         answer = MarkdownIt("js-default").disable("image").render(code)
         return f'<details class="hint"><summary>Show the answer</summary>{answer}</details>'
     if language in _LANGUAGES:
         html = highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True))
-        return f'<pre tabindex="0"><code>{html}</code></pre>'
+        block = f'<pre tabindex="0"><code>{html}</code></pre>'
+        if kind(tokens[index]) == RUNNABLE and "examples" in env:
+            return _EXAMPLE.format(block=block, number=next(env["examples"]))
+        return block
     if language in ("output", "expected"):
         html = VARIES.sub(r"<var>\g<0></var>", escape(code))
         return f'<pre class="output"><samp>{html}</samp></pre>'

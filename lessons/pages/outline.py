@@ -48,10 +48,9 @@ class Outline:
         onwards = self.entries[start:] + self.entries[:start]
         return next((entry.lesson for entry in onwards if not entry.is_passed), None)
 
-    def is_passed(self, lesson: Lesson) -> bool:
-        return lesson.pk in self._passed_at
-
     def neighbours(self, lesson: Lesson) -> tuple[Lesson | None, Lesson | None]:
         lessons = [None, *(entry.lesson for entry in self.entries), None]
+        if lesson not in lessons:
+            return None, None
         place = lessons.index(lesson)
         return lessons[place - 1], lessons[place + 1]

@@ -7,19 +7,20 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from lessons.catalog.models import Lesson
 from lessons.pages.http import Request
+from lessons.runs import drafts
 
 _KEY = "brought-code"
 
 
 def send_to_sign_up(request: Request, lesson: Lesson, code: str) -> HttpResponse:
-    request.session[_KEY] = {lesson.slug: code}
+    # Someone who signs in with the starter untouched wants their own draft back.
+    if code and code != lesson.source.starter:
+        request.session[_KEY] = {lesson.slug: code}
     messages.info(request, "Sign up to run your program. Your code will be there when you return.")
     response = redirect_to_login(lesson.get_absolute_url(), login_url="account_signup")
     return HttpResponseClientRedirect(response.url) if request.htmx else response
 
 
-def code_brought_back(request: HttpRequest, lesson: Lesson) -> str | None:
-    if not request.user.is_authenticated or lesson.slug not in request.session.get(_KEY, {}):
-        return None
-    code: str = request.session.pop(_KEY)[lesson.slug]
-    return code
+def take_back_code(request: HttpRequest, lesson: Lesson) -> None:
+    if request.user.is_authenticated and lesson.slug in request.session.get(_KEY, {}):
+        drafts.replace(request.user, lesson, request.session.pop(_KEY)[lesson.slug])

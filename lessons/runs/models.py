@@ -17,6 +17,12 @@ class RunQuerySet(models.QuerySet["Run"]):
     def of(self, user: Any, lesson: Lesson) -> "RunQuerySet":
         return self.filter(user=user, lesson=lesson).order_by("-created_at")
 
+    def graded(self) -> "RunQuerySet":
+        return self.filter(kind=Run.Kind.GRADED)
+
+    def of_own_code(self) -> "RunQuerySet":
+        return self.exclude(kind=Run.Kind.EXAMPLE)
+
     def visible_to(self, user: Any) -> "RunQuerySet":
         if user.is_staff and user.has_perm("runs.view_run"):
             return self.all()
@@ -31,10 +37,18 @@ class Run(models.Model):
         RUNNING = "running"
         DONE = "done"
 
+    class Kind(models.TextChoices):
+        GRADED = "graded"
+        TALK = "talk", "Talk with the agent"
+        LIVE = "live", "Talk with a real model"
+        EXAMPLE = "example", "The lesson's own code"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="runs")
     lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="runs")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.GRADED)
+    message = models.TextField(blank=True, help_text="What the learner said to their agent.")
     seed = models.PositiveIntegerField()
     timezone = models.CharField(max_length=64, default="UTC")
 
@@ -72,6 +86,10 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
+    @property
+    def is_graded(self) -> bool:
+        return self.kind == self.Kind.GRADED
+
     @cached_property
     def report(self) -> Report | None:
         return Report.model_validate_json(self.report_json) if self.report_json else None
@@ -81,6 +99,15 @@ class Progress(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="progress")
     lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="progress")
     passed_at = models.DateTimeField(null=True, blank=True)
+    hints_open = models.PositiveSmallIntegerField(default=0)
+    is_solution_open = models.BooleanField(default=False)
+    reset_at = models.DateTimeField(null=True, blank=True)
+
+    # The record, which a learner's reset leaves alone.
+    first_passed_at = models.DateTimeField(null=True, blank=True)
+    attempts = models.PositiveIntegerField(default=0, help_text="Up to the first pass.")
+    most_hints_open = models.PositiveSmallIntegerField(default=0)
+    saw_solution_first = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "progress"
@@ -88,6 +115,38 @@ class Progress(models.Model):
 
     def __str__(self) -> str:
         return f"Progress {self.pk}"
+
+
+class Draft(models.Model):
+    """What a learner's editor holds. `version` rises with each save."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="drafts")
+    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="+")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    code = models.TextField(blank=True)
+    version = models.PositiveIntegerField(default=0)
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "lesson"], name="one_draft_each")]
+
+    def __str__(self) -> str:
+        return f"Draft {self.pk}"
+
+
+class Snapshot(models.Model):
+    """Code that was about to be replaced, kept in the history beside the runs."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="snapshots")
+    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="+")
+    code = models.TextField()
+    created_at = models.DateTimeField(default=now)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "lesson", "-created_at"])]
+
+    def __str__(self) -> str:
+        return f"Snapshot {self.pk}"
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

@@ -8,8 +8,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from lessons.lab.grader import EXAMINER_SECONDS
-from lessons.lab.report import Report, Verdict
-from lessons.runs.models import Progress, Run, Worker
+from lessons.lab.report import Report
+from lessons.runs import progress
+from lessons.runs.models import Run, Worker
 
 MAX_ATTEMPTS = 3
 # How long a run waits when no worker is alive at all.
@@ -49,11 +50,7 @@ def finish(run: Run, report: Report) -> None:
     ):
         return
     Run.objects.filter(user_id=run.user_id, state=Run.State.QUEUED).update(queued_at=now)
-    if report.verdict is Verdict.PASSED:
-        progress, _ = Progress.objects.get_or_create(user_id=run.user_id, lesson_id=run.lesson_id)
-        if progress.passed_at is None:
-            progress.passed_at = now
-            progress.save(update_fields=["passed_at"])
+    progress.record(run, report.verdict)
 
 
 def requeue_lost() -> None:

@@ -11,13 +11,22 @@ from lessons.runs.tasks import wake_a_worker
 
 
 @transaction.atomic
-def submit(user: Any, lesson: Lesson, code: str, timezone: str) -> Run:
+def submit(
+    user: Any,
+    lesson: Lesson,
+    code: str,
+    timezone: str = "UTC",
+    kind: str = Run.Kind.GRADED,
+    message: str = "",
+) -> Run:
     lock_learner(user)
     keep_pace(Run.objects.filter(user=user), settings.RUNS_PER_MINUTE, "runs")
     run = Run.objects.create(
         user=user,
         lesson=lesson,
         revision_id=cast(int, lesson.published_id),
+        kind=kind,
+        message=message,
         code=code,
         timezone=timezone,
         seed=new_seed(),

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from lessons.catalog.models import Revision
 from lessons.lab.grader import Grader
+from lessons.lab.report import Report
 from lessons.lab.source import LessonSource
 from lessons.runs import queue
 from lessons.runs.models import Run, Worker
@@ -48,9 +49,7 @@ class Shift:
     def grade_waiting_runs(self) -> None:
         self._problem()  # Wait for the warm server first: a claimed run's time is counted.
         while not self.ending.is_set() and (run := queue.claim()):
-            lesson = _source_of(run.revision_id)
-            report = self.grader.grade(lesson, run.code, timezone=run.timezone, seed=run.seed)
-            queue.finish(run, report)
+            queue.finish(run, grade(self.grader, run, _source_of(run.revision_id)))
 
     def sweep(self) -> None:
         problem = self._problem()
@@ -80,6 +79,17 @@ class Shift:
         except SandboxError as error:
             return str(error)
         return ""
+
+
+def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
+    return grader.grade(
+        lesson,
+        run.code,
+        timezone=run.timezone,
+        seed=run.seed,
+        graded=run.is_graded,
+        arguments=[run.message] if run.message else [],
+    )
 
 
 @lru_cache(maxsize=64)

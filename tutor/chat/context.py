@@ -23,7 +23,7 @@ class Context:
 
 def gather(user: User, lesson: Lesson, code: str) -> Context:
     source = lesson.source
-    run = Run.objects.of(user, lesson).filter(state=Run.State.DONE).first()
+    run = Run.objects.of(user, lesson).of_own_code().filter(state=Run.State.DONE).first()
     code = code or (run.code if run else source.starter)
     return Context(
         lesson=source,

@@ -60,8 +60,11 @@ class RunAdmin(admin.ModelAdmin[Run]):
     search_fields = ["user__email"]
     show_full_result_count = False
     fieldsets = [
-        (None, {"fields": ["created_at", "user", "lesson", "revision", "seed", "timezone"]}),
-        ("Report", {"fields": ["state", "verdict", "message", "output", "program"]}),
+        (
+            None,
+            {"fields": ["created_at", "user", "lesson", "revision", "kind", "seed", "timezone"]},
+        ),
+        ("Report", {"fields": ["state", "verdict", "what_to_mend", "output", "program"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
@@ -74,7 +77,7 @@ class RunAdmin(admin.ModelAdmin[Run]):
         return False
 
     @admin.display
-    def message(self, run: Run) -> str:
+    def what_to_mend(self, run: Run) -> str:
         return run.report.message if run.report else ""
 
     @admin.display

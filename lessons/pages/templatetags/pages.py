@@ -1,3 +1,4 @@
+import json
 import re
 
 from django import template
@@ -5,6 +6,7 @@ from django.conf import settings
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
+from lessons.lab.report import RowChange
 from lessons.pages.markdown import page_html
 
 register = template.Library()
@@ -15,6 +17,31 @@ register.filter("page_html", page_html)
 def inline_code(text: str) -> SafeString:
     """Plain text in which `backticks` mark code."""
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
+def pretty_json(value: object) -> str:
+    """JSON, or text that may be JSON, laid out for reading."""
+    try:
+        data = json.loads(value) if isinstance(value, str) else value
+        pretty = json.dumps(data, indent=2, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return str(value)
+    # Deep nesting would multiply its size, and an escape may stand for half a character.
+    is_modest = len(pretty) < 10 * len(str(value)) + 100
+    return pretty.encode(errors="backslashreplace").decode() if is_modest else str(value)
+
+
+@register.filter
+def compact_json(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+@register.filter
+def differing(change: RowChange) -> list[tuple[str, object, object]]:
+    """Each column's name, with its value before and after."""
+    before, after = change.before or {}, change.after or {}
+    return [(name, before.get(name), after.get(name)) for name in before | after]
 
 
 @register.simple_tag

@@ -1,30 +1,34 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
+from lessons.catalog.models import Lesson
 from lessons.pages import visitors
 from lessons.pages.http import published_lesson
 from lessons.pages.outline import Outline
-from lessons.runs.models import Run
+from lessons.pages.work import Work
 
 
 @require_safe
 @never_cache
+@gzip_page
 def show(request: HttpRequest, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
-    outline = Outline(request.user)
-    before, after = outline.neighbours(lesson)
-    run = Run.objects.of(request.user, lesson).first() if request.user.is_authenticated else None
-    brought = visitors.code_brought_back(request, lesson)
+    visitors.take_back_code(request, lesson)
+    return page(request, lesson, Work.of(request.user, lesson))
+
+
+def page(request: HttpRequest, lesson: Lesson, work: Work, **more: object) -> HttpResponse:
+    before, after = Outline(request.user).neighbours(lesson)
     context = {
         "lesson": lesson,
         "source": lesson.source,
         "before": before,
         "after": after,
-        "is_passed": outline.is_passed(lesson),
-        "run": run,
-        "code": brought or (run.code if run else lesson.source.starter),
-        "code_was_brought": bool(brought),
+        "work": work,
+        "run": work.run,
+        "hints_open": work.progress.hints_open,
     }
-    return render(request, "lesson/page.html", context)
+    return render(request, "lesson/page.html", {**context, **more})

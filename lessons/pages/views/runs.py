@@ -1,21 +1,24 @@
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
-from django.http import HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from lessons.catalog.models import Lesson
+from lessons.lab.page import examples
+from lessons.lab.report import Verdict
 from lessons.pages import visitors
-from lessons.pages.forms import TOO_LARGE, RunForm
+from lessons.pages.forms import RunForm
 from lessons.pages.http import (
     Request,
-    first_error,
     published_lesson,
-    refuse,
+    refuse_form,
     refuse_too_fast,
     wants_json,
 )
+from lessons.pages.outline import Outline
 from lessons.runs.connections import release_connection
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
@@ -33,11 +36,11 @@ def create(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     form = RunForm(request.POST)
     if not form.is_valid():
-        return refuse(request, 413 if form.has_error("code", TOO_LARGE) else 400, first_error(form))
+        return refuse_form(request, form)
     if not request.user.is_authenticated:
         return visitors.send_to_sign_up(request, lesson, form.cleaned_data["code"])
     try:
-        run = submit(request.user, lesson, **form.cleaned_data)
+        run = _submit(request, lesson, **form.cleaned_data)
     except TooFast as too_fast:
         return refuse_too_fast(request, too_fast)
     if request.htmx:
@@ -47,6 +50,17 @@ def create(request: Request, slug: str) -> HttpResponse:
     response.status_code = 202
     response["Location"] = run.get_absolute_url()
     return response
+
+
+def _submit(
+    request: Request, lesson: Lesson, code: str, timezone: str, message: str, example: int | None
+) -> Run:
+    if example is None:
+        kind = Run.Kind.TALK if message else Run.Kind.GRADED
+        return submit(request.user, lesson, code, timezone, kind, message)
+    for shown in examples(lesson.source.page)[example : example + 1]:
+        return submit(request.user, lesson, shown.code, timezone, Run.Kind.EXAMPLE)
+    raise Http404
 
 
 @require_safe
@@ -73,7 +87,10 @@ def _respond(request: Request, id: UUID) -> HttpResponse:
         run.refresh_from_db()
     if wants_json(request):
         report = run.report.model_dump(mode="json") if run.report else {}
-        return JsonResponse({"id": run.pk, "state": run.state, **report})
+        return JsonResponse({"id": run.pk, "state": run.state, "graded": run.is_graded, **report})
     no_worker = run.state != Run.State.DONE and not Worker.objects.alive().exists()
     template = "runs/result.html" if request.htmx else "runs/page.html"
-    return render(request, template, {"run": run, "no_worker": no_worker})
+    context = {"run": run, "no_worker": no_worker}
+    if run.is_graded and run.verdict == Verdict.PASSED:
+        context["after"] = Outline(request.user).neighbours(run.lesson)[1]
+    return render(request, template, context)

@@ -329,6 +329,7 @@ def returns_order_4(lab):
         "The order was already `returning` when the model looked it up, so the model never asked "
         "for the return.",
         hint="Something calls `start_return` before the agent runs. Leave that to `run_tools`.",
+        at=lookups[0] if lookups else None,
     )
     expect(
         uses,
@@ -352,7 +353,7 @@ def returns_order_4(lab):
         isinstance(ours[0].value, dict) and ours[0].value.get("status") == "returning",
         f"The model was sent `{ours[0].text:.150}` as the result of `start_return`, not the order.",
         hint="Send what the function returned, as JSON or with `str()`.",
-        at="run_tools",
+        at=ours[0],
     )
 
 

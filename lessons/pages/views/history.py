@@ -1,0 +1,50 @@
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import CharField, Value
+from django.db.models.functions import Cast
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from lessons.lab.grader import tidy
+from lessons.pages.differences import differences
+from lessons.pages.http import Request, learner, published_lesson
+from lessons.runs.models import Run, Snapshot
+
+_PER_PAGE = 20
+
+
+@require_safe
+@never_cache
+def show(request: Request, slug: str) -> HttpResponse:
+    lesson = published_lesson(slug)
+    theirs = {"user": learner(request), "lesson": lesson}
+    runs = Run.objects.filter(**theirs).of_own_code().order_by()
+    snapshots = Snapshot.objects.filter(**theirs).annotate(kind=Value("kept"), verdict=Value(""))
+    columns = ("key", "created_at", "kind", "verdict")
+    one, other = (
+        rows.annotate(key=Cast("id", CharField())).values(*columns) for rows in (runs, snapshots)
+    )
+    entries = one.union(other, all=True).order_by("-created_at")
+    page = Paginator(entries, _PER_PAGE).get_page(request.GET.get("page"))
+    shown = [{**e, "key": e["key"] if e["kind"] == "kept" else UUID(e["key"])} for e in page]
+    return render(
+        request, "lesson/history.html", {"lesson": lesson, "page": page, "entries": shown}
+    )
+
+
+@require_POST
+def compare_run(request: Request, slug: str, id: UUID) -> HttpResponse:
+    return _compare(request, get_object_or_404(Run, user=learner(request), pk=id))
+
+
+@require_POST
+def compare_snapshot(request: Request, slug: str, id: int) -> HttpResponse:
+    return _compare(request, get_object_or_404(Snapshot, user=learner(request), pk=id))
+
+
+def _compare(request: Request, entry: Run | Snapshot) -> HttpResponse:
+    lines = differences(tidy(request.POST.get("code", "")), entry.code)
+    return render(request, "lesson/comparison.html", {"lines": lines, "entry": entry})

@@ -1,0 +1,34 @@
+"""A learner's work on one lesson, as its page opens."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lessons.catalog.models import Lesson
+from lessons.runs import progress as progresses
+from lessons.runs.models import Draft, Progress, Run
+
+
+@dataclass(frozen=True)
+class Work:
+    lesson: Lesson
+    progress: Progress
+    draft: Draft | None = None
+    run: Run | None = None
+
+    @classmethod
+    def of(cls, user: Any, lesson: Lesson) -> "Work":
+        progress = progresses.of(user, lesson)
+        if not user.is_authenticated:
+            return cls(lesson, progress)
+        draft = Draft.objects.filter(user=user, lesson=lesson).first()
+        return cls(lesson, progress, draft, progresses.runs_since_reset(progress).graded().first())
+
+    @property
+    def code(self) -> str:
+        latest = self.draft or self.run
+        return latest.code if latest else self.lesson.source.starter
+
+    @property
+    def lesson_has_changed(self) -> bool:
+        seen = [each.revision_id for each in (self.draft, self.run) if each]
+        return bool(seen) and self.lesson.published_id not in seen

@@ -1,0 +1,97 @@
+"""Where a learner stands in a lesson: passes, hints and the solution."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from lessons.catalog.models import Lesson
+from lessons.lab.report import Verdict
+from lessons.runs import drafts
+from lessons.runs.models import Draft, Progress, Run, RunQuerySet
+from lessons.runs.pacing import lock_learner
+
+ATTEMPTS_FOR_SOLUTION = 3
+_RECENT_RUNS = 50
+
+
+class SolutionClosed(Exception):
+    """Says what would open it."""
+
+
+def of(user: Any, lesson: Lesson) -> Progress:
+    """Unsaved if the learner has not begun."""
+    found = Progress.objects.filter(user=user, lesson=lesson).first() if user.pk else None
+    return found or Progress(user_id=user.pk, lesson=lesson)
+
+
+def record(run: Run, verdict: Verdict) -> None:
+    if not run.is_graded or verdict is Verdict.UNAVAILABLE:
+        return
+    progress = _locked(run.user_id, run.lesson_id)
+    if progress.first_passed_at is None:
+        progress.attempts += 1
+    if verdict is Verdict.PASSED:
+        progress.passed_at = progress.passed_at or timezone.now()
+        progress.first_passed_at = progress.first_passed_at or progress.passed_at
+    progress.save()
+
+
+@transaction.atomic
+def open_hints(user: Any, lesson: Lesson, count: int) -> int:
+    """Open up to `count` hints, but never more than one further. Returns how many are open."""
+    progress = _locked(user.pk, lesson.pk)
+    progress.hints_open = max(progress.hints_open, min(count, progress.hints_open + 1))
+    progress.most_hints_open = max(progress.most_hints_open, progress.hints_open)
+    progress.save()
+    return progress.hints_open
+
+
+@transaction.atomic
+def open_solution(user: Any, lesson: Lesson) -> None:
+    progress = _locked(user.pk, lesson.pk)
+    if not (progress.passed_at or progress.is_solution_open):
+        missing = ATTEMPTS_FOR_SOLUTION - _real_attempts(progress, lesson)
+        if missing > 0:
+            raise SolutionClosed(
+                f"The solution opens when you pass, or after {ATTEMPTS_FOR_SOLUTION} different "
+                f"attempts of your own: {missing} to go. The hints are free."
+            )
+    progress.is_solution_open = True
+    progress.saw_solution_first |= progress.first_passed_at is None
+    progress.save()
+
+
+@transaction.atomic
+def reset(user: Any, lessons: Iterable[Lesson]) -> None:
+    """Begin these lessons again. The code that was in the editor stays in the history."""
+    lock_learner(user)
+    for lesson in lessons:
+        rows = {"user": user, "lesson": lesson}
+        Progress.objects.filter(**rows).update(
+            passed_at=None, hints_open=0, is_solution_open=False, reset_at=timezone.now()
+        )
+        if Draft.objects.filter(**rows).exists() or Run.objects.filter(**rows).exists():
+            drafts.replace(user, lesson, lesson.source.starter)
+
+
+def runs_since_reset(progress: Progress) -> RunQuerySet:
+    runs = Run.objects.filter(user_id=progress.user_id, lesson_id=progress.lesson_id)
+    return runs.filter(created_at__gt=progress.reset_at) if progress.reset_at else runs
+
+
+def _real_attempts(progress: Progress, lesson: Lesson) -> int:
+    graded = runs_since_reset(progress).graded().exclude(verdict__in=["", Verdict.UNAVAILABLE])
+    tried = {_substance(code) for code in graded.values_list("code", flat=True)[:_RECENT_RUNS]}
+    return len(tried - {"", _substance(lesson.source.starter)})
+
+
+def _substance(code: str) -> str:
+    """Spacing and comments make no new attempt."""
+    return "".join("".join(line.partition("#")[0].split()) for line in code.split("\n"))
+
+
+def _locked(user_id: int, lesson_id: int) -> Progress:
+    rows = Progress.objects.select_for_update()
+    return rows.get_or_create(user_id=user_id, lesson_id=lesson_id)[0]

@@ -1,0 +1,26 @@
+import secrets
+from collections.abc import Awaitable, Callable
+
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.decorators import async_only_middleware
+
+Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
+
+# The nonce is for the editor, which builds its stylesheet as it starts. No script gets one.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; "
+    "img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; "
+    "form-action 'self' https://checkout.stripe.com https://billing.stripe.com"
+)
+
+
+@async_only_middleware
+def content_security_policy(get_response: Handler) -> Handler:
+    async def middleware(request: HttpRequest) -> HttpResponseBase:
+        nonce = request.META["STYLE_NONCE"] = secrets.token_urlsafe(16)
+        response = await get_response(request)
+        response.headers.setdefault("Content-Security-Policy", _POLICY.format(nonce=nonce))
+        return response
+
+    return middleware
