@@ -19,6 +19,20 @@ def order_number(text):
     return int(found[1]) if found[1].isdigit() else NUMBER_WORDS.index(found[1]) + 1
 
 
+def order_numbers(text):
+    """Every order that a message names, once each."""
+    numbers = [int(digits) for digits in re.findall(r"\b\d{1,9}\b", text)]
+    if not numbers and (spelled_out := order_number(text)) is not None:
+        return [spelled_out]
+    return list(dict.fromkeys(numbers))
+
+
+def is_greeting(text):
+    return bool(
+        re.search(r"\b(hello|hi|hey|help|good (morning|afternoon|evening))\b", text.lower())
+    )
+
+
 def wants_a_return(text):
     return bool(re.search(r"\breturn\b|\b(send|take|give|ship)\b.{0,30}\bback\b", text.lower()))
 
@@ -29,6 +43,11 @@ def status_in(result):
         return result.get("status")
     named = [status for status in STATUSES if status in result.text.lower()]
     return named[0] if len(named) == 1 and not result.is_error else None
+
+
+def status_sentence(number, lookup):
+    status = status_in(lookup)
+    return f"Order {number} is {status}." if status else f"I couldn't find order {number}."
 
 
 def gist(description):

@@ -1,0 +1,106 @@
+import re
+
+from track.checks import code_word, expect_message_sent, one_line
+
+from lessons.lab.api import Reply, check, expect, explain, fail, say
+
+
+def expect_line(program, label, value, what, hint):
+    """Some line must hold the label, then the value."""
+    lines = re.findall(rf"{label}\s*:(.*)", program.output, re.IGNORECASE)
+    expect(lines, f"Your program printed no `{label}:` line. It should show {what}.", hint=hint)
+    expect(
+        any(re.match(rf"\W*{re.escape(str(value))}(?!\w)", one_line(line)) for line in lines),
+        f"After `{label}:` your program printed `{lines[-1].strip():.150}`, which is not {what}: "
+        f"`{value}`.",
+        hint=hint,
+    )
+
+
+def expect_answer(program):
+    hint = "`content` is a list of blocks, and the words are one attribute of a text block."
+    expect_line(program, "Answer", program.answer, "the model's words", hint)
+
+
+def expect_stop_reason(program, reason):
+    hint = "The response says why the model stopped. Print what it says."
+    expect_line(program, "Stop reason", reason, "this reply's stop reason", hint)
+
+
+def expect_usage(program):
+    hint = "Both counts are in the response's `usage`. Input is what you sent; output is the reply."
+    read, written = program.requests[-1].tokens, say(program.answer).tokens
+    expect_line(program, "Input tokens", read, "the number of tokens read", hint)
+    expect_line(program, "Output tokens", written, "the number of tokens written", hint)
+
+
+@check
+def sends_one_request(lab):
+    """The program sends one request"""
+    expect(
+        lab.program.requests,
+        "Your program sent no request that the model could answer.",
+        hint="Begin with step 1. Making a client sends nothing yet.",
+        at="client",
+    )
+    expect(
+        lab.program.model_calls == 1,
+        f"Your program sent {lab.program.model_calls} requests, where one is enough.",
+        hint="Each request is paid for. Keep the one response, and read everything from it.",
+    )
+
+
+@check
+def leaves_room_for_the_reply(lab):
+    """The reply has room to finish"""
+    limit = lab.program.requests[0].max_tokens or 0
+    expect(
+        limit >= 100,
+        f"`max_tokens` is {limit}, so a reply can be cut off. It should be at least 100.",
+        hint="A limit costs nothing in itself: you pay for the tokens that are written.",
+    )
+
+
+@check
+def prints_the_answer(lab):
+    """It prints the model's words"""
+    expect_answer(lab.program)
+
+
+@check
+def prints_the_stop_reason(lab):
+    """It prints the stop reason"""
+    expect_stop_reason(lab.program, "end_turn")
+
+
+@check
+def prints_the_usage(lab):
+    """It prints the tokens read and written"""
+    expect_usage(lab.program)
+
+
+@check
+def follows_another_reply(lab):
+    """With another message and a reply that is cut off, every line follows"""
+    message = "Hello, my references are " + ", ".join(code_word(lab) for _ in range(5))
+    words = " ".join(code_word(lab) for _ in range(lab.random.randint(8, 14)))
+    program = lab.start(message, model=lambda chat: Reply(text=words, cut_short=True))
+    expect_message_sent(program, message)
+    expect_answer(program)
+    expect_stop_reason(program, "max_tokens")
+    expect_usage(program)
+
+
+@explain
+def mistakes_in_the_request(lab, crash):
+    if crash.kind == "TypeError" and re.search(r"required.*max_tokens", crash.message):
+        fail(
+            "The request lacks one of its three required arguments, or does not name it.",
+            hint="Every request names `model`, `max_tokens` and `messages`.",
+        )
+    if crash.kind == "AttributeError" and re.match(r"'(list|Message)' .* 'text'", crash.message):
+        fail(
+            "Your program asks for `.text` on the response or on its list of blocks. Only a single "
+            "block has `.text`.",
+            hint="Take a block out of `content` first.",
+        )
