@@ -1,0 +1,35 @@
+# expect: offered no tools
+import sys
+
+import anthropic
+
+client = anthropic.Anthropic()
+
+tools = [
+    {
+        "name": "lookup_order",
+        "description": (
+            "Look up one order by its number. Gives the date it was placed and its status."
+        ),
+        "input_schema": {
+            "type": "object",
+            "properties": {"order_id": {"type": "integer"}},
+            "required": ["order_id"],
+        },
+    },
+]
+
+question = sys.argv[1] if len(sys.argv) > 1 else "Where is order 4?"
+response = client.messages.create(
+    model="claude-haiku-4-5",
+    max_tokens=500,
+    system="You are a shop's support agent. Use your tools, and never guess.",
+    messages=[{"role": "user", "content": question}],
+)
+
+for block in response.content:
+    if block.type == "text":
+        print("Text:", block.text)
+    elif block.type == "tool_use":
+        print("Tool request:", block.name, block.input)
+print("Stop reason:", response.stop_reason)
