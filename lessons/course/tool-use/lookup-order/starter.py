@@ -1,0 +1,65 @@
+import json
+import sqlite3
+import sys
+
+import anthropic
+
+client = anthropic.Anthropic()
+db = sqlite3.connect("shop.db")
+db.row_factory = sqlite3.Row
+
+
+def lookup_order(order_id):
+    # TODO 1: return the order's id, ordered and status from shop.db, or an error.
+    return {}
+
+
+tools = [
+    {
+        "name": "lookup_order",
+        "description": (
+            "Look up one order by its number. Gives the date it was placed and its status."
+        ),
+        "input_schema": {
+            "type": "object",
+            "properties": {"order_id": {"type": "integer"}},
+            "required": ["order_id"],
+        },
+    },
+]
+
+
+def run_tools(response):
+    results = []
+    for block in response.content:
+        if block.type == "tool_use":
+            # TODO 2: call lookup_order with the model's arguments, in place of this None.
+            result = None
+            print("Tool:", block.name, block.input, "->", result)
+            # TODO 3: append a tool_result block to results.
+    return results
+
+
+def ask(messages):
+    return client.messages.create(
+        model="claude-haiku-4-5",
+        max_tokens=500,
+        system="You are a shop's support agent. Use your tools, and never guess.",
+        tools=tools,
+        messages=messages,
+    )
+
+
+def run_agent(question):
+    messages = [{"role": "user", "content": question}]
+    response = ask(messages)
+    if response.stop_reason == "tool_use":
+        results = run_tools(response)
+        # TODO 4: add the model's turn and the results to messages, and ask again.
+    if response.stop_reason != "tool_use":
+        return response.content[0].text
+    return "Sorry, I could not finish that."
+
+
+question = sys.argv[1] if len(sys.argv) > 1 else "Where is order 4?"
+print("Answer:", run_agent(question))
