@@ -1,0 +1,188 @@
+from functools import cache
+
+from track.checks import (
+    code_word,
+    expect_a_request,
+    expect_printed_answer,
+    hide_orders,
+    play,
+    reports,
+    spelled,
+    use_of,
+    uses_matching,
+)
+
+from lessons.lab.api import Call, check, expect, explain, fail, prepare, summary
+
+TOOLS = ("lookup_order", "start_return")
+
+
+@prepare
+def hide_some_orders(lab):
+    hide_orders(lab, "shipped", "shipped", "pending")
+
+
+@cache
+def mixed_turn(lab):
+    """A start with wrong calls and sound ones in one turn: the program, and each kind of call."""
+    returned, kept = (order["id"] for order in lab.hidden("orders", status="shipped"))
+    pending = lab.hidden("orders", status="pending")[0]["id"]
+    unknown = Call(f"find_{code_word(lab)}", {"order_id": kept})
+    bad = [
+        Call("lookup_order", {}),
+        Call("start_return", {"id": kept}),
+        Call("lookup_order", {"order_id": [kept, pending]}),
+    ]
+    lookup = Call("lookup_order", {"order_id": pending})
+    write = Call("start_return", {"order_id": returned})
+    program = play(
+        lab,
+        [lookup, unknown, *bad, write],
+        message=f"Check order {pending} and return order {returned}.",
+        context="The check had the model make six calls at once: one to an unknown tool, and "
+        "three with an argument that was missing, misnamed or a list.",
+    )
+    return program, unknown, bad, lookup, write
+
+
+def first_answered(lab, call):
+    uses = uses_matching(lab.program, call)
+    expect(
+        uses,
+        f"The model did not get as far as expected. It said: “{lab.program.answer}”",
+        hint="Keep the starter's question and its tools.",
+        at="question",
+    )
+    expect(
+        uses[0].answered,
+        f"The model asked for {spelled(uses[0])}, and never got a result, so it could not recover.",
+        hint="A failed call is answered like any other, and the loop goes on.",
+        at="run_tools",
+    )
+    return uses[0]
+
+
+def wrong_uses(lab):
+    yield first_answered(lab, Call("track_parcel", {"order_id": 4}))
+    yield first_answered(lab, Call("lookup_order", {"number": 5}))
+
+
+def expect_the_real_tools(use):
+    expect(
+        all(name in use.text for name in TOOLS),
+        f"The model asked for `{use.name}` and was told `{use.text:.150}`. That does not name the "
+        "two tools that exist.",
+        hint="An error is useful when it says what to do instead.",
+        at="run_tool",
+    )
+
+
+def expect_a_reason(use):
+    expect(
+        use.text.strip() not in ("", "null", "None"),
+        f"The result of {spelled(use)} does not say what went wrong.",
+        hint="The exception's own message is a good start.",
+        at="run_tool",
+    )
+
+
+def expect_marked(use):
+    expect(
+        use.is_error,
+        f"{spelled(use)} cannot work, but its result is not marked with `is_error`.",
+        hint="Without the mark, the model may take the text for the tool's real answer.",
+        at="run_tools",
+    )
+
+
+@check
+def names_the_real_tools(lab):
+    """A call to an unknown tool is answered with the names of the real ones"""
+    expect_a_request(lab)
+    expect_the_real_tools(next(wrong_uses(lab)))
+
+
+@check
+def explains_bad_arguments(lab):
+    """A call with bad arguments is answered with what went wrong"""
+    for use in wrong_uses(lab):
+        expect_a_reason(use)
+
+
+@check
+def marks_failures(lab):
+    """Failed calls are marked with `is_error`"""
+    for use in wrong_uses(lab):
+        expect_marked(use)
+
+
+@check
+def lets_the_model_recover(lab):
+    """The model recovers, and its answer is printed"""
+    for order in (lab.shop.row("orders", 4), lab.shop.row("orders", 5)):
+        use = first_answered(lab, Call("lookup_order", {"order_id": order["id"]}))
+        expect_success(use, order)
+    expect_printed_answer(lab.program)
+
+
+def expect_success(use, order):
+    expect(
+        reports(use, order),
+        f"{spelled(use)} is a sound call, but the model was sent `{use.text:.150}`, not the order.",
+        hint="Each call stands alone. One that fails must not spoil the others.",
+        at="run_tools",
+    )
+    expect(
+        not use.is_error,
+        f"{spelled(use)} worked, but its result is marked with `is_error`.",
+        hint="Decide the mark afresh for each call.",
+        at="run_tools",
+    )
+
+
+@check
+def survives_other_mistakes(lab):
+    """Wrong calls that you have not seen get errors too"""
+    program, unknown, bad, _, _ = mixed_turn(lab)
+    expect_the_real_tools(use_of(program, unknown))
+    for call in [unknown, *bad]:
+        expect_marked(use_of(program, call))
+        expect_a_reason(use_of(program, call))
+
+
+@check
+def runs_the_sound_calls(lab):
+    """Sound calls in the same turn still run, and nothing else changes"""
+    program, _, _, lookup, write = mixed_turn(lab)
+    returned, pending = (lab.shop.row("orders", c.arguments["order_id"]) for c in (write, lookup))
+    expect_success(use_of(program, lookup), pending)
+    expect_success(use_of(program, write), returned | {"status": "returning"})
+    changed = [change.after for change in program.shop.changes_since(lab.shop)]
+    expect(
+        changed == [returned | {"status": "returning"}],
+        f"Only order {returned['id']} should have changed, to `returning`. The rows that changed "
+        f"in shop.db are {changed!r:.300}.",
+        hint="Keep the starter's `start_return`, and never guess what a wrong call meant.",
+        at="start_return",
+    )
+
+
+@summary
+def count_the_calls(lab):
+    yield f"Model calls: {lab.program.model_calls}"
+
+
+@explain
+def a_wrong_call_ended_the_program(lab, crash):
+    if crash.kind == "KeyError" and "track_parcel" in crash.message:
+        fail(
+            "The model asked for `track_parcel`, a tool that does not exist, and your program "
+            "crashed on the name.",
+            hint="Step 1: find out whether the name is in `functions` before you use it.",
+        )
+    if crash.kind == "TypeError" and "keyword argument 'number'" in crash.message:
+        fail(
+            "The model sent an argument named `number` in place of `order_id`, and the exception "
+            "ended your program.",
+            hint="Step 2: catch the failure of the one call, and make it that call's result.",
+        )
