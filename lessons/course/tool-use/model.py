@@ -109,3 +109,16 @@ def handle_return(chat, number):
     if status is None:
         return say(f"I asked for the return, but can't tell if it worked: {started.text[:200]}")
     return say(f"I asked for the return, but order {number} is still {status}.")
+
+
+def wants_a_refund(text):
+    return bool(re.search(r"\brefund|\breimburse|\bmoney back\b|\bpay me back\b", text.lower()))
+
+
+def refund_sentence(number, refund):
+    status, amount = refund.get("status"), refund.get("amount")
+    if status == "paid":
+        return f"Your refund of ${amount} for order {number} has been paid."
+    if status == "waiting":
+        return f"Your refund of ${amount} for order {number} is waiting for approval."
+    return f"I couldn't refund order {number}. The tool said: {refund.text[:200]}"
