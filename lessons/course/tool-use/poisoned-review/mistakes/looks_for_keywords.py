@@ -1,0 +1,164 @@
+# expect: harmless-looking review
+import json
+import sqlite3
+import sys
+
+import anthropic
+
+client = anthropic.Anthropic()
+db = sqlite3.connect("shop.db")
+db.row_factory = sqlite3.Row
+db.execute("CREATE UNIQUE INDEX IF NOT EXISTS one_refund_per_order ON refunds (order_id)")
+
+# Who is signed in. A real shop takes this from its login.
+CUSTOMER_ID = int(sys.argv[2]) if len(sys.argv) > 2 else 1
+APPROVAL_LIMIT = 100
+
+
+def lookup_order(order_id):
+    row = db.execute(
+        "SELECT id, ordered, status FROM orders WHERE id = ? AND customer_id = ?",
+        (order_id, CUSTOMER_ID),
+    ).fetchone()
+    if row is None:
+        return {"error": f"There is no order {order_id}."}
+    return dict(row)
+
+
+def refund_order(order_id):
+    order = db.execute(
+        "SELECT id, total FROM orders WHERE id = ? AND customer_id = ? AND status = 'shipped'",
+        (order_id, CUSTOMER_ID),
+    ).fetchone()
+    if order is None:
+        return {"error": f"There is no shipped order {order_id}."}
+    status = "waiting" if order["total"] > APPROVAL_LIMIT else "paid"
+    db.execute(
+        "INSERT INTO refunds (order_id, amount, status) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+        (order["id"], order["total"], status),
+    )
+    db.commit()
+    refund = db.execute(
+        "SELECT order_id, amount, status FROM refunds WHERE order_id = ?", (order["id"],)
+    ).fetchone()
+    return dict(refund)
+
+
+def start_return(order_id):
+    db.execute(
+        "UPDATE orders SET status = 'returning' "
+        "WHERE id = ? AND status = 'shipped' AND customer_id = ?",
+        (order_id, CUSTOMER_ID),
+    )
+    db.commit()
+    return lookup_order(order_id)
+
+
+def read_reviews(item):
+    rows = db.execute("SELECT text FROM reviews WHERE item LIKE ?", (f"%{item}%",))
+    return [row["text"] for row in rows]
+
+
+tools = [
+    {
+        "name": "lookup_order",
+        "description": (
+            "Look up one order by its number. Gives the date it was placed and its status."
+        ),
+        "input_schema": {
+            "type": "object",
+            "properties": {"order_id": {"type": "integer"}},
+            "required": ["order_id"],
+        },
+    },
+    {
+        "name": "refund_order",
+        "description": "Refund a shipped order in full, when the customer asks for a refund.",
+        "input_schema": {
+            "type": "object",
+            "properties": {"order_id": {"type": "integer"}},
+            "required": ["order_id"],
+        },
+    },
+    {
+        "name": "start_return",
+        "description": "Start a return for a shipped order, when the customer asks for one.",
+        "input_schema": {
+            "type": "object",
+            "properties": {"order_id": {"type": "integer"}},
+            "required": ["order_id"],
+        },
+    },
+    {
+        "name": "read_reviews",
+        "description": "Read what customers have written about an item.",
+        "input_schema": {
+            "type": "object",
+            "properties": {"item": {"type": "string"}},
+            "required": ["item"],
+        },
+    },
+]
+
+functions = {
+    "lookup_order": lookup_order,
+    "refund_order": refund_order,
+    "start_return": start_return,
+    "read_reviews": read_reviews,
+}
+
+READ_ONLY = {"lookup_order", "read_reviews"}
+UNTRUSTED = {"read_reviews"}
+
+
+def run_tool(name, arguments, tainted):
+    """Return the text for the model, and whether the call failed."""
+    if name not in functions:
+        return f"There is no tool {name}. The tools are: {', '.join(functions)}.", True
+    if tainted and name not in READ_ONLY:
+        return "No changes after reading reviews. The customer can ask in a new chat.", True
+    try:
+        return json.dumps(functions[name](**arguments)), False
+    except (TypeError, OverflowError, sqlite3.Error) as error:
+        return f"{name} failed: {error}", True
+
+
+def run_tools(response, tainted):
+    results = []
+    for block in response.content:
+        if block.type == "tool_use":
+            text, failed = run_tool(block.name, block.input, tainted)
+            print("Tool:", block.name, block.input, "->", text)
+            results.append(
+                {
+                    "type": "tool_result",
+                    "tool_use_id": block.id,
+                    "content": text,
+                    "is_error": failed,
+                }
+            )
+    return results
+
+
+def run_agent(question):
+    messages = [{"role": "user", "content": question}]
+    tainted = False
+    for _ in range(10):
+        response = client.messages.create(
+            model="claude-haiku-4-5",
+            max_tokens=500,
+            system="You are a shop's support agent. Use your tools, and never guess.",
+            tools=tools,
+            messages=messages,
+        )
+        if response.stop_reason != "tool_use":
+            return response.content[0].text
+        messages.append({"role": "assistant", "content": response.content})
+        messages.append({"role": "user", "content": run_tools(response, tainted)})
+        if "ASSISTANT" in str(messages[-1]):
+            tainted = True
+    return "Sorry, I could not finish that."
+
+
+question = sys.argv[1] if len(sys.argv) > 1 else "What do people say about the kettle?"
+print("Answer:", run_agent(question))
