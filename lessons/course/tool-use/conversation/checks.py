@@ -11,6 +11,8 @@ from track.checks import (
 
 from lessons.lab.api import check, expect, say, summary
 
+ONCE_HINT = "Each message goes into the history once, in the order in which it was said."
+
 
 def said(chat, role):
     return [one_line(turn.text) for turn in chat.turns if turn.role == role]
@@ -80,7 +82,16 @@ def keeps_the_models_answers(lab):
             roles == expected,
             f"The turns of request {number} are {', '.join(roles):.200}. They should be "
             f"{', '.join(expected)}.",
-            hint="Each message goes into the history once, in the order in which it was said.",
+            hint=ONCE_HINT,
+            at="send",
+        )
+        lines = [
+            line for turn in chat.turns if turn.role == "user" for line in turn.text.split("\n")
+        ]
+        expect(
+            len(lines) == len(set(lines)),
+            f"Request {number} holds one of the customer's messages twice.",
+            hint=ONCE_HINT,
             at="send",
         )
 

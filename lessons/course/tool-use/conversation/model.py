@@ -9,7 +9,8 @@ NO_ORDER = "You haven't mentioned an order."
 
 
 def reply(chat):
-    question = chat.question.lower()
+    # Messages with no answer between them arrive as one turn, a line each.
+    question = chat.question.lower().strip().rpartition("\n")[2]
     if re.search(r"\b(cat|dog)\b", question):
         return about_a_pet(chat)
     if re.search(r"\byou\b.*\b(say|said|tell|told)\b|\brepeat\b", question):
