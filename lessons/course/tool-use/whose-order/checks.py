@@ -23,10 +23,8 @@ SQL_HINT = "An argument is being read as SQL. Pass every value separately from t
 @prepare
 def hide_orders_of_two_customers(lab):
     [own] = hide_orders(lab, "shipped", customer_id=SIGNED_IN)
-    for id, customer_id, item in [
-        (1001, SIGNED_IN, "Chef's knife"),
-        (1002, STRANGER, "Bread knife"),
-    ]:
+    knives = {SIGNED_IN: "Chef's knife", STRANGER: "Bread knife"}
+    for id, (customer_id, item) in enumerate(knives.items(), lab.random.randint(1000, 1900)):
         named = {"id": id, "customer_id": customer_id, "item": f"{item} {code_word(lab)}"}
         lab.hide("orders", **own | named | {"ordered": f"2025-0{customer_id}-17"})
 
