@@ -51,6 +51,14 @@ def sends_the_system_prompt(lab):
 @check
 def keeps_the_customers_messages(lab):
     """Every request repeats the customer's earlier messages"""
+    for number, chat in enumerate(lab.program.requests, 1):
+        lines = "\n".join(turn.text for turn in chat.turns if turn.role == "user").split("\n")
+        expect(
+            len(lines) == len(set(lines)),
+            f"Request {number} holds one of the customer's messages twice.",
+            hint=ONCE_HINT,
+            at="send",
+        )
     expect_earlier_messages(lab.program)
 
 
@@ -82,15 +90,6 @@ def keeps_the_models_answers(lab):
             roles == expected,
             f"The turns of request {number} are {', '.join(roles):.200}. They should be "
             f"{', '.join(expected)}.",
-            hint=ONCE_HINT,
-            at="send",
-        )
-        lines = [
-            line for turn in chat.turns if turn.role == "user" for line in turn.text.split("\n")
-        ]
-        expect(
-            len(lines) == len(set(lines)),
-            f"Request {number} holds one of the customer's messages twice.",
             hint=ONCE_HINT,
             at="send",
         )
