@@ -1,0 +1,67 @@
+import asyncio
+import sys
+from dataclasses import dataclass
+
+from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimitExceeded, UsageLimits
+
+DOLLARS_PER_EURO = 1.1
+GAVE_UP = "Sorry, I could not finish that."
+FORECASTS = {
+    "Madrid": "cloudy, 22 °C",
+    "Seville": "sunny, 31 °C",
+    "Rome": "showers, 19 °C",
+    "Lisbon": "Not ready yet. Ask again.",
+}
+
+
+@dataclass
+class Traveller:
+    bookings: dict
+
+
+agent = Agent(
+    "openai:gpt-5.4-mini",
+    instructions="You are a trip assistant. Answer briefly.",
+    deps_type=Traveller,
+)
+
+
+@agent.tool
+def find_booking(ctx: RunContext[Traveller], city: str) -> dict | str:
+    """Find the user's hotel booking in one city."""
+    return ctx.deps.bookings.get(city, f"There is no booking in {city}.")
+
+
+@agent.tool_plain
+def get_forecast(city: str) -> str:
+    """Get tomorrow's weather in a city."""
+    if city not in FORECASTS:
+        raise ModelRetry("I only know " + str(sorted(FORECASTS)))
+    return FORECASTS[city]
+
+
+async def to_dollars(euros: int):
+    """Euros in, dollars out."""
+    return f"${euros * DOLLARS_PER_EURO:,.2f}"
+
+
+agent.tool_plain(to_dollars)
+
+
+async def respond(message, traveller):
+    try:
+        result = await agent.run(message, deps=traveller, usage_limits=UsageLimits(request_limit=6))
+    except UsageLimitExceeded as error:
+        print("debug:", error)
+        return GAVE_UP
+    return result.output
+
+
+signed_in = Traveller(
+    bookings={
+        "Madrid": {"hotel": "Hotel Olmo", "town": "Madrid", "euros": 390},
+        "Seville": {"hotel": "Hotel Naranjo", "town": "Sevilla", "euros": 240},
+    }
+)
+question = sys.argv[1] if len(sys.argv) > 1 else "Brief me on my stay in Seville."
+print("Answer:", asyncio.run(respond(question, signed_in)))
