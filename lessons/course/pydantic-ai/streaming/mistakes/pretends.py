@@ -1,0 +1,18 @@
+# expect: only after the whole reply
+import sys
+
+from pydantic_ai import Agent
+
+agent = Agent(
+    "anthropic:claude-haiku-4-5",
+    instructions="You are a trip assistant. Answer in one paragraph.",
+)
+
+question = sys.argv[1] if len(sys.argv) > 1 else "Plan a day in Madrid."
+
+print("Answer: ", end="", flush=True)
+result = agent.run_sync(question)
+for letter in result.output:
+    print(letter, end="", flush=True)
+print()
+print("Output tokens:", result.usage.output_tokens)
