@@ -1,0 +1,45 @@
+# expect: from inside
+import sys
+
+from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults
+
+bookings = []
+
+agent = Agent(
+    "anthropic:claude-haiku-4-5",
+    instructions="You are a trip assistant. Answer briefly.",
+    output_type=[str, DeferredToolRequests],
+)
+
+
+@agent.tool_plain
+def book_hotel(city: str, nights: int) -> str:
+    """Book a hotel, and charge the user's card."""
+    if not ask_traveller(city, nights):
+        return "The traveller said no."
+    bookings.append({"city": city, "nights": nights})
+    return f"Booked {nights} nights in {city}."
+
+
+def ask_traveller(city, nights):
+    """Stands in for a person with a Yes and a No button. This one agrees to short stays."""
+    agrees = nights <= 3
+    print(f"Book {nights} nights in {city}?", "Yes" if agrees else "No")
+    return agrees
+
+
+def respond(message):
+    result = agent.run_sync(message)
+    while isinstance(result.output, DeferredToolRequests):
+        decisions = DeferredToolResults()
+        for call in result.output.approvals:
+            decisions.approvals[call.tool_call_id] = ask_traveller(**call.args_as_dict())
+        history = result.all_messages()
+        result = agent.run_sync(message_history=history, deferred_tool_results=decisions)
+    return result.output
+
+
+DEFAULT = "Book 2 nights in Madrid and 9 nights in Seville."
+question = sys.argv[1] if len(sys.argv) > 1 else DEFAULT
+print("Answer:", respond(question))
+print("Bookings:", bookings)
