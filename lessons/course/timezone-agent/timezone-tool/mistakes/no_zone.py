@@ -1,0 +1,73 @@
+# expect: not ISO text with an offset
+import json
+import sys
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import openai
+from pydantic import BaseModel, Field
+
+MODEL = "gpt-5.4-mini"
+client = openai.OpenAI()
+
+BRIEF = {
+    "user": "Someone on a remote team who is about to call a colleague abroad.",
+    "goal": "Tell the current local time in a city that is named in plain words.",
+    "done_when": "The answer has the ISO time and the zone's name, or says 'unknown city'.",
+    "non_goals": ["Booking meetings", "Converting past or future times"],
+    "bounds": {
+        "questions": 20,
+        "pass_rate": 0.9,
+        "p95_seconds": 3,
+        "cost_dollars": 0.01,
+        "turns": 4,
+        "write_tools": 0,
+    },
+}
+
+SYSTEM = "You tell people the time in a city. Use your tool, and never guess."
+
+
+def get_local_time(tz):
+    try:
+        zone = ZoneInfo(tz)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return {"ok": False, "error": f"There is no time zone named {tz!r}."}
+    local_iso = datetime.now().isoformat(timespec="seconds")
+    return {"ok": True, "tz": tz, "local_iso": local_iso, "utc_offset": local_iso[-6:]}
+
+
+class GetLocalTimeArgs(BaseModel):
+    tz: str = Field(description="An IANA time zone name, such as Europe/Paris.")
+
+
+TOOLS = [
+    {
+        "type": "function",
+        "function": {
+            "name": "get_local_time",
+            "description": "Get the current date and time in one time zone.",
+            "parameters": GetLocalTimeArgs.model_json_schema(),
+        },
+    }
+]
+
+
+def ask(goal):
+    messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": goal}]
+    response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
+    reply = response.choices[0].message
+    if not reply.tool_calls:
+        return reply.content
+    messages.append(reply)
+    for call in reply.tool_calls:
+        args = GetLocalTimeArgs.model_validate_json(call.function.arguments)
+        result = get_local_time(args.tz)
+        print("Tool:", call.function.arguments, "->", result)
+        messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
+    response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
+    return response.choices[0].message.content
+
+
+goal = sys.argv[1] if len(sys.argv) > 1 else "What time is it in Tokyo?"
+print("Answer:", ask(goal))
