@@ -1,0 +1,222 @@
+from datetime import timedelta, timezone
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from track.checks import (
+    CITIES,
+    expect_an_agent_within_the_brief,
+    expect_names,
+    field,
+    golden_set,
+    shown,
+    trying,
+    winter_and_summer,
+    wrong_answers,
+)
+
+from lessons.lab.api import check, expect, fail
+
+ROWS_HINT = "Keep the starter's `run_eval`: it asks the agent that it is given, and scores that."
+
+
+def worded(moment, zone):
+    return f"The clocks in {zone} read {moment.isoformat(timespec='seconds')} just now."
+
+
+def sound(question, zone, now):
+    return worded(now.astimezone(ZoneInfo(zone)), zone) if zone else "Sorry: Unknown City."
+
+
+def echo(question, zone, now):
+    return question
+
+
+def wrong_zone(question, zone, now):
+    other = "Asia/Seoul" if zone != "Asia/Seoul" else "America/Lima"
+    return sound(question, zone and other, now)
+
+
+def slow_clock(question, zone, now):
+    return sound(question, zone, now - timedelta(minutes=10))
+
+
+def no_daylight_saving(question, zone, now):
+    if zone is None:
+        return sound(question, zone, now)
+    # Not `dst()`, which is negative in Ireland's winter.
+    winter = min(now.replace(month=m).astimezone(ZoneInfo(zone)).utcoffset() for m in (1, 7))
+    return worded(now.astimezone(timezone(winter)), zone)
+
+
+def invented_city(question, zone, now):
+    return sound(question, zone or "Europe/Athens", now)
+
+
+# Each broken agent, what it does, and the question without which it cannot be caught.
+BROKEN_AGENTS = [
+    (echo, "echoes the question", "about a real city"),
+    (wrong_zone, "uses the wrong zone", "about a real city"),
+    (slow_clock, "has a slow clock", "about a real city"),
+    (no_daylight_saving, "ignores daylight saving", "about a city whose clocks are forward then"),
+    (invented_city, "tells the time in an invented city", "whose zone is `None`"),
+]
+
+
+def score_at(program, timestamp, answer, zone):
+    import time_machine
+
+    with time_machine.travel(timestamp, tick=False):
+        return program.score(answer, zone)
+
+
+def expect_verdict(lab, now, answer, zone, is_right, why):
+    situation = f"Given “{answer}” and {shown(zone)}"
+    with trying(
+        situation, hint="An answer may have no time, and a zone may be `None`.", at="score"
+    ):
+        verdict = lab.program.probe(score_at, now.timestamp(), answer, zone)
+    expect(
+        verdict is is_right,
+        f"{situation}, `score` returned {shown(verdict)}, where `{is_right}` was expected: {why}. "
+        f"The check had set the clock to {now:%Y-%m-%d %H:%M:%S} UTC.",
+        hint="The assignment's first point lists all that a right answer needs.",
+        at="score",
+    )
+
+
+@check
+def scores_a_real_zone(lab):
+    """`score` demands the zone's name, the present moment and the right offset"""
+    expect_names(lab, "GOLDEN", "score", "run_eval")
+    january, july = winter_and_summer(lab)
+    for now, zone in [(july, "Europe/Helsinki"), (january, "Australia/Hobart")]:
+        local = now.astimezone(ZoneInfo(zone))
+        cases = [
+            (worded(local, zone), True, "that answer is right"),
+            (worded(local - timedelta(seconds=45), zone), True, "it is less than a minute old"),
+            (f"What time is it in {zone}?", False, "it has no time"),
+            (f"It is {local.isoformat()} there.", False, "it lacks the zone's name"),
+            (wrong_zone("", zone, now), False, "it is for another zone"),
+            (worded(local - timedelta(seconds=90), zone), False, "its clock is 90 seconds slow"),
+            (worded(local + timedelta(minutes=10), zone), False, "its clock is ten minutes fast"),
+            (worded(local - timedelta(days=1), zone), False, "its date is a day out"),
+            (no_daylight_saving("", zone, now), False, "its offset ignores daylight saving"),
+            ("Unknown city.", False, "that city is real"),
+        ]
+        for answer, is_right, why in cases:
+            expect_verdict(lab, now, answer, zone, is_right, why)
+
+
+@check
+def scores_an_invented_place(lab):
+    """For an invented place, it demands “unknown city” and no time"""
+    now, _ = winter_and_summer(lab)
+    guess = sound("", lab.random.choice(list(CITIES.values())), now)
+    cases = [
+        ("That is an unknown city.", True, "that answer is right"),
+        ("Unknown City: Quillhaven.", True, "capitals do not matter"),
+        ("What time is it in Quillhaven?", False, "it lacks the words “unknown city”"),
+        (guess, False, "it tells the time in an invented place"),
+        (f"Unknown city. {guess}", False, "it gives a time all the same"),
+    ]
+    for answer, is_right, why in cases:
+        expect_verdict(lab, now, answer, None, is_right, why)
+
+
+@check
+def has_twenty_questions(lab):
+    """`GOLDEN` has twenty different questions, with their true zones"""
+    questions = " ".join(golden_set(lab)).lower()
+    for city in ("El Paso", "Las Palmas"):
+        expect(
+            city.lower() in questions,
+            f"`GOLDEN` no longer asks about {city}. Deleting a failed question hides the fault.",
+            hint="Put it back, and fix the agent.",
+            at="GOLDEN",
+        )
+
+
+def evaluate_at(program, timestamp, answers):
+    import time_machine
+
+    def agent(question):
+        return {"status": "done", "answer": answers[question], "turns": 2, "trace": []}
+
+    with time_machine.travel(timestamp, tick=False):
+        return program.run_eval(agent)
+
+
+@cache
+def moments(lab):
+    return winter_and_summer(lab)
+
+
+def verdicts_on(lab, agent, now):
+    """For each question: the answer, whether it is right, and whether the eval passed it."""
+    golden = golden_set(lab)
+    answers = {question: agent(question, zone, now) for question, zone in golden.items()}
+    rows = lab.program.probe(evaluate_at, now.timestamp(), answers)
+    expect(
+        isinstance(rows, list)
+        and len(rows) == len(golden)
+        and all(isinstance(field(row, "passed"), bool) for row in rows),
+        f"`run_eval` returned {shown(rows)}. A row for each question was expected, with `passed` "
+        "as True or False.",
+        hint=ROWS_HINT,
+        at="run_eval",
+    )
+    return [
+        (answers[question], answers[question] == sound(question, zone, now), row["passed"])
+        for (question, zone), row in zip(golden.items(), rows, strict=True)
+    ]
+
+
+@check
+def passes_a_sound_agent(lab):
+    """The eval passes a sound agent"""
+    for now in moments(lab):
+        for answer, _, passed in verdicts_on(lab, sound, now):
+            expect(
+                passed,
+                f"In {now:%B}, your eval failed a sound agent's right answer: “{answer}”",
+                hint="Is that zone's offset a whole number of hours, and is it positive?",
+                at="score",
+            )
+
+
+@check
+def catches_the_broken_agents(lab):
+    """It catches five broken agents, in January and in July"""
+    for agent, fault, needed in BROKEN_AGENTS:
+        for now in moments(lab):
+            wrong = [(a, passed) for a, right, passed in verdicts_on(lab, agent, now) if not right]
+            expect(
+                wrong,
+                f"In {now:%B}, an agent that {fault} gets full marks: `GOLDEN` has no question "
+                f"{needed}.",
+                hint="A scorer can catch only a fault that some question brings out.",
+                at="GOLDEN",
+            )
+            for answer, passed in wrong:
+                expect(
+                    not passed,
+                    f"Your eval passed “{answer:.150}”, from an agent that {fault}.",
+                    hint=ROWS_HINT,
+                    at="run_eval",
+                )
+
+
+@check
+def fixes_what_it_finds(lab):
+    """Your own agent gets every question right"""
+    for question, answer in wrong_answers(lab).items():
+        zone = golden_set(lab)[question]
+        fail(
+            f"Your eval has found a fault. Asked “{question:.100}”, your agent said "
+            f"“{answer:.200}”, where {f'the time in `{zone}`' if zone else '“unknown city”'} was "
+            "expected.",
+            hint="An alias leads from a city to its zone, and reaches the model in `SYSTEM`. "
+            "If the model did not understand, word the question as “What time is it in …?”",
+            at="ALIASES",
+        )
+    expect_an_agent_within_the_brief(lab)
