@@ -167,7 +167,10 @@ def golden_set(lab):
 
 
 def expect_the_true_zone(question, zone):
-    hint = "A golden answer comes from a map, never from the agent that it is meant to test."
+    hint = (
+        "A golden answer comes from a map, never from the agent that it is meant to test. If you "
+        "mean another place of that name, put its country after a comma."
+    )
     expect(
         zone is None or find_zone(zone),
         f"For “{question:.100}”, `GOLDEN` expects {shown(zone)}, and there is no such zone.",
