@@ -1,0 +1,3 @@
+from track.model import timezone_agent
+
+reply = timezone_agent
