@@ -1,6 +1,5 @@
 """The two references. Both talk to the same practice model, served from this process."""
 
-import importlib
 import json
 import os
 import shutil
@@ -11,15 +10,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from unittest.mock import patch
 
 from benchmarks.measuring import Timed, timed
-from lessons.lab import api  # noqa: F401 - so that loading a model does not import it afresh
 from lessons.lab.grader import ENVIRONMENT
-from lessons.lab.lesson_code import Importer
-from lessons.lab.model.conversation import LessonModel
 from lessons.lab.source import LessonSource
-from lessons.lab.warm_up import practice_model
+from tests.support.lessons import serving_model_of
 
 
 @contextmanager
@@ -71,18 +66,10 @@ def baseline(lesson: LessonSource) -> Timed:
     return _in_fresh_folder(lesson, run)
 
 
-def _load_model(files: dict[str, str]) -> LessonModel:
-    """Outside the sandbox, which is fine for the bundled lessons and for nothing else."""
-    with patch.dict(sys.modules), patch("sys.meta_path", [Importer(files, {}), *sys.meta_path]):
-        return importlib.import_module("model").reply
-
-
 def _in_fresh_folder(lesson: LessonSource, run: Callable[[Path, dict[str, str]], None]) -> Timed:
-    model = _load_model(lesson.examiner_files)
-
     def measure() -> float:
         # In memory, as the sandbox's folder is.
-        with tempfile.TemporaryDirectory(dir="/dev/shm") as name, practice_model(model):
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as name, serving_model_of(lesson):
             folder = Path(name)
             (folder / "main.py").write_text(lesson.solution)
             with closing(sqlite3.connect(folder / "shop.db")) as shop:

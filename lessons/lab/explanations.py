@@ -100,6 +100,16 @@ _USUAL = [
         "Replace the `raise` with the function's body.",
     ),
     (
+        r"UsageLimitExceeded: (.*?)(?:\. |$)",
+        r"the agent reached a usage limit (\1)",
+        "Pydantic AI raises `UsageLimitExceeded` to end such a run. Catch it, or raise the limit.",
+    ),
+    (
+        r"(?:Output|Tool)RetriesExceeded",
+        "the model used up its retries without sending anything acceptable",
+        "Read the trace: each retry shows what the model sent, and what it was told was wrong.",
+    ),
+    (
         r"OperationalError: database is locked",
         "shop.db is locked by a change that another connection has not committed",
         "Commit each change before you open another connection.",

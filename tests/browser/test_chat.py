@@ -22,7 +22,7 @@ def test_at_the_limit_the_message_is_kept_and_run_and_hints_work(bench, site):
 
     bench.run()
     expect(bench.verdict).to_contain_text("Not passed yet")
-    bench.page.locator(".reading").get_by_text("Hint 1").click()
+    bench.page.locator(".reading").get_by_role("button", name="Open hint 1").click()
     expect(bench.page.locator(".reading").get_by_text("Take the steps in order")).to_be_visible()
 
     site.manage("set_plan", bench.email, "pro")

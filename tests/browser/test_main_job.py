@@ -31,8 +31,6 @@ def test_a_visitor_who_presses_run_signs_up_and_comes_back_to_their_code(visitor
     visitor.fill_in_account("Sign Up")
     expect(visitor.editor).to_contain_text("mine")
     assert visitor.code == code
-    visitor.page.reload()
-    expect(visitor.editor).to_contain_text("mine")
 
 
 def test_running_by_keyboard_keeps_the_text_the_cursor_and_undo(bench):

@@ -19,7 +19,7 @@ class Workbench:
         self.email = f"{uuid.uuid4().hex[:12]}@example.com"
         self.editor = page.locator("#program .cm-content")
         self.verdict = page.locator("#result .verdict")
-        self.output = page.locator("#result pre.output")
+        self.output = page.locator("#view-output > pre.output")
         self.message_box = page.get_by_label("Message to the tutor")
         self.last_reply = page.locator(".reply").last
 

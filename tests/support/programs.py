@@ -10,10 +10,12 @@ def need(*names):
     """The path of the first of these programs that is installed."""
     if path := next(filter(None, map(shutil.which, names)), None):
         return path
-    reason = f"{names[0]} is not installed"
-    if os.environ.get("CI") == "true":
-        pytest.fail(reason)
-    return pytest.skip(reason)
+    return missing(names[0])
+
+
+def missing(name):
+    give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    give_up(f"{name} is not installed")
 
 
 def edited(text, *pairs):

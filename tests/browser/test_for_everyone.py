@@ -1,0 +1,134 @@
+import pytest
+from playwright.sync_api import expect
+
+from lessons.catalog.folders import BUNDLED_COURSE, read_course
+from tests.support.programs import edited, missing
+from tests.support.site import ROOT
+
+AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
+AUDIT = """async () => {
+    const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+    const { violations } = await axe.run({ runOnly: tags, preload: false });
+    return violations.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`));
+}"""
+
+
+@pytest.fixture
+def audit():
+    """Checks the page as it stands, in both themes."""
+    if not AXE.exists():
+        missing("axe-core, which `make bundle` installs,")
+
+    def check(page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text())
+        for theme in ("light", "dark"):
+            page.emulate_media(color_scheme=theme)
+            assert page.evaluate(AUDIT) == [], (page.url, theme)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+    return check
+
+
+def show(bench, pane):
+    if (button := bench.page.locator(".pane-switch").get_by_text(pane)).is_visible():
+        button.click()
+
+
+@pytest.mark.parametrize("width", [1440, 375])
+def test_no_page_breaks_wcag(open_browser, site, audit, start_return, width):
+    bench = open_browser(site, width=width)
+    page = bench.page
+    for path in ("/", "/accounts/login/", "/accounts/signup/", "/lessons/start-return/", "/none/"):
+        page.goto(path)
+        audit(page)
+    bench.sign_up()
+    for path in ("/account/usage/", "/accounts/password/change/", "/lessons/start-return/reset/"):
+        page.goto(path)
+        audit(page)
+
+    bench.open()
+    for code in (
+        edited(start_return.solution, "json.dumps(result)", "result"),
+        start_return.solution,
+    ):
+        show(bench, "Code")
+        bench.run(code)
+        for tab in ("Database", "Trace", "Output"):
+            page.get_by_role("tab", name=tab).click()
+            audit(page)
+    show(bench, "Tutor")
+    bench.ask("Why is there a commit?")
+    expect(page.get_by_text("29 of 30 messages left")).to_be_visible()
+    audit(page)
+    show(bench, "Code")
+    page.get_by_role("button", name="History").click()
+    page.locator("dialog summary").last.click()
+    expect(page.locator(".differences")).to_be_visible()
+    audit(page)
+    page.get_by_role("link", name="Open its report").click()
+    expect(page.get_by_role("heading", name="The program")).to_be_visible()
+    audit(page)
+
+
+@pytest.mark.parametrize(("track", "width"), [(0, 1440), (1, 375), (2, 1440)])
+def test_a_whole_track_can_be_worked_through(open_browser, site, track, width):
+    lessons = read_course(BUNDLED_COURSE)[track].lessons
+    slugs = sorted(lessons, key=lambda slug: lessons[slug].manifest.order)
+    bench = open_browser(site, width=width).sign_up().open(slugs[0])
+    for slug in slugs:
+        expect(bench.page.get_by_role("heading", level=1)).to_have_text(
+            lessons[slug].manifest.title
+        )
+        assert bench.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        expect(bench.editor).to_be_attached()
+        show(bench, "Code")
+        bench.run(lessons[slug].solution)
+        expect(bench.verdict).to_contain_text("Passed")
+        bench.verdict.get_by_role("link").click()
+    bench.page.goto("/")
+    expect(bench.page.get_by_text(f"{len(slugs)} of {len(slugs)} passed")).to_be_visible()
+
+
+def test_by_keyboard_alone_a_run_and_a_reply_are_announced(bench):
+    keys, announcer = bench.page.keyboard, bench.page.locator("#announcer[role=status]")
+
+    def tab_to(target):
+        for _ in range(60):
+            if target.evaluate("element => element === document.activeElement"):
+                return
+            keys.press("Escape")
+            keys.press("Tab")
+        pytest.fail(f"Tab never reached {target}")
+
+    keys.press("Control+Enter")
+    expect(announcer).to_contain_text("Not passed yet")
+    tab_to(bench.message_box)
+    keys.type("Help\n")
+    expect(announcer).to_contain_text("Your last run")
+    tab_to(bench.page.get_by_role("tab", name="Output"))
+    keys.press("ArrowRight")
+    expect(bench.page.locator("#view-trace")).to_be_visible()
+
+
+def test_markup_from_a_program_stays_text_under_a_strict_policy(bench, start_return):
+    markup = "<img src=x onerror=alert(1)>"
+    bench.run(edited(start_return.solution, "'returning'", f"'{markup}'"))
+    for place in (".verdict", "#view-output", "#view-trace", "#view-shop"):
+        expect(bench.page.locator(place)).to_contain_text(markup)
+    expect(bench.page.locator("main img")).to_have_count(0)
+
+    policy = bench.page.reload().headers["content-security-policy"]
+    assert "script-src 'self';" in policy
+    assert "unsafe" not in policy
+    expect(bench.page.locator("script:not([src])")).to_have_count(0)
+
+
+@pytest.mark.parametrize("slug", ["start-return", "case-study"])
+def test_a_first_visit_moves_under_300_kb_from_this_site_alone(visitor, site, slug):
+    visitor.open(slug)
+    loads = visitor.page.evaluate(
+        "performance.getEntries().filter(e => e.transferSize).map(e => [e.name, e.transferSize])"
+    )
+    assert all(name.startswith(site.url) for name, _ in loads)
+    assert 100_000 < sum(size for _, size in loads) < 300_000

@@ -1,0 +1,93 @@
+"""Downloads, run outside the site against a local server that speaks the providers' protocols."""
+
+import io
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from contextlib import closing, suppress
+
+import httpx2
+import pytest
+
+from lessons.catalog.folders import find_lesson
+from tests.support.lessons import serving_model_of
+from tests.support.site import ROOT, eventually, free_port
+
+
+@pytest.fixture
+def take_home(site, tmp_path):
+    def download(slug):
+        learner = site.learner()
+        assert learner.run(find_lesson(slug).solution, slug)["verdict"] == "passed"
+        response = learner.http.get(f"/lessons/{slug}/download/")
+        zipfile.ZipFile(io.BytesIO(response.content)).extractall(tmp_path)
+        return tmp_path / slug
+
+    return download
+
+
+def environment(folder):
+    """The local server's addresses, and just the keys that the project's README asks for."""
+    readme = (folder / "README.md").read_text()
+    keys = [key for key in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY") if f"export {key}=" in readme]
+    addresses = {name: value for name, value in os.environ.items() if name.endswith("_BASE_URL")}
+    return addresses | dict.fromkeys(keys, "my-own-key")
+
+
+def run(folder, *arguments):
+    command = [sys.executable, "main.py", *arguments]
+    with serving_model_of(find_lesson(folder.name)):
+        return subprocess.check_output(command, cwd=folder, env=environment(folder), text=True)
+
+
+def requirements(folder):
+    lines = (folder / "requirements.txt").read_text().splitlines()
+    assert all(line in (ROOT / "requirements.txt").read_text() for line in lines)
+    return [line.partition("==")[0] for line in lines]
+
+
+def test_the_shop_agent_runs_at_home_and_takes_a_message(take_home):
+    folder = take_home("start-return")
+    assert requirements(folder) == ["anthropic"]
+    assert "started the return for order 2" in run(folder, "Return order 2, please")
+    with closing(sqlite3.connect(folder / "shop.db")) as shop:
+        statuses = dict(shop.execute("SELECT id, status FROM orders"))
+    assert (len(statuses), statuses[2], statuses[4]) == (7, "returning", "shipped")
+
+
+def test_a_pydantic_ai_agent_brings_its_providers_package(take_home):
+    folder = take_home("user-clock")
+    assert requirements(folder) == ["anthropic", "pydantic-ai-slim"]
+    assert not (folder / "shop.db").exists()
+    assert "[tool fired]" in run(folder)
+
+
+def test_the_case_study_has_its_results_and_its_eval_and_service_run(take_home):
+    folder = take_home("case-study")
+    assert {"fastapi", "openai", "tzdata", "uvicorn"} <= set(requirements(folder))
+    results = ["eval-results.json", "traces.json", "DECISIONS.md", "WRITEUP.md"]
+    for name in results:
+        assert name in (folder / "README.md").read_text()
+        (folder / name).unlink()
+    run(folder)
+    assert json.loads((folder / results[0]).read_text())
+
+    port = free_port()
+    command = [sys.executable, "-m", "uvicorn", "main:app", "--port", str(port)]
+
+    def answer():
+        with suppress(httpx2.ConnectError):
+            goal = {"goal": "What time is it in Tokyo?"}
+            return httpx2.post(f"http://127.0.0.1:{port}/v1/timezone-agent", json=goal, timeout=30)
+
+    with (
+        serving_model_of(find_lesson("case-study")),
+        subprocess.Popen(command, cwd=folder, env=environment(folder)) as service,
+    ):
+        try:
+            assert "Asia/Tokyo" in eventually(answer).text
+        finally:
+            service.terminate()
