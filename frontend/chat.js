@@ -7,6 +7,7 @@ import { post } from "./requests.js";
 const UNREACHABLE = "The tutor could not be reached. Your message is still here: try again.";
 
 class Refused extends Error {}
+class Spent extends Refused {}
 
 export function startChat(program) {
   const panel = document.querySelector("#tutor");
@@ -14,6 +15,7 @@ export function startChat(program) {
   if (!form) return;
   const log = panel.querySelector(".chat-log");
   const notice = panel.querySelector("[data-chat-notice]");
+  const retry = panel.querySelector(".retry");
   const fold = panel.querySelector("[data-fold]");
   const [send, stop] = form.querySelectorAll("button");
   const box = form.elements.message;
@@ -49,13 +51,14 @@ export function startChat(program) {
       log.scrollTop = question.offsetTop;
       announce(reply.textContent);
     } catch (error) {
-      if (error.name === "AbortError" && reply.textContent) return;
+      if (error.name === "AbortError" && reply.textContent.trim()) return reply.append(" [stopped]");
       question.remove();
       reply.remove();
       box.value = [message, box.value].filter(Boolean).join("\n");
       if (error.name === "AbortError") return;
       notice.textContent = error instanceof Refused ? error.message : UNREACHABLE;
       notice.hidden = false;
+      retry.hidden = error instanceof Spent;
     }
   }
 
@@ -63,7 +66,7 @@ export function startChat(program) {
     event.preventDefault();
     if (underWay || !box.value.trim()) return;
     underWay = new AbortController();
-    [notice.hidden, send.hidden, stop.hidden] = [true, true, false];
+    [notice.hidden, retry.hidden, send.hidden, stop.hidden] = [true, true, true, false];
     box.focus();
     await ask(box.value);
     [underWay, send.hidden, stop.hidden] = [null, false, true];
@@ -80,6 +83,7 @@ export function startChat(program) {
     box.value = [box.value, target.dataset.ask].filter(Boolean).join("\n");
     box.focus();
   });
+  retry.addEventListener("click", () => form.requestSubmit());
   stop.addEventListener("click", () => underWay.abort());
   fold.addEventListener("click", () => setOpen(panel.classList.contains("is-folded")));
 }
@@ -88,6 +92,7 @@ export function startChat(program) {
 async function stream(url, fields, signal, onText) {
   const response = await post(url, fields, { signal });
   if (response.status === 403) throw new Refused("Your sign-in has changed. Reload the page.");
+  if (response.status === 402) throw new Spent((await response.json()).error);
   if (!response.ok) throw new Refused((await response.json()).error);
   let ending;
   const parser = createParser({

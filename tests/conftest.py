@@ -66,7 +66,9 @@ def lesson(db, shop_track, start_return):
 @pytest.fixture
 def make_user(db):
     # A test that commits ends by emptying every table, the migrated plans included.
-    Plan.objects.get_or_create(slug="free", defaults={"name": "Free", "message_limit": 30})
+    Plan.objects.get_or_create(
+        slug="free", defaults={"name": "Free", "message_limit": 30, "live_run_limit": 5}
+    )
     Plan.objects.get_or_create(slug="pro", defaults={"name": "PRO"})
     return lambda name, **fields: User.objects.create_user(f"{name}@example.com", **fields)
 

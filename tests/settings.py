@@ -12,6 +12,8 @@ os.environ.update(
         ["HOST", "PORT", "SITE_URL", "SANDBOX", "DEBUG", "REDIS_URL", "TUTOR_MODEL", "EMAIL_URL"],
         "",
     ),
+    LIVE_MODEL="",
+    STRIPE_SECRET_KEY="",
     DATA_DIR=_scratch,
     DATABASE_URL="",
 )

@@ -11,7 +11,7 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; "
     "img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; "
-    "form-action 'self' https://checkout.stripe.com https://billing.stripe.com"
+    "form-action 'self' https:"
 )
 
 

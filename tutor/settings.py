@@ -17,6 +17,7 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries static files and templates inside the package.
 IN_CHECKOUT = not (PACKAGE_DIR / "templates").is_dir()
 BASE_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
+MANAGE_COMMAND = ".venv/bin/python manage.py" if IN_CHECKOUT else "agent-tutor"
 
 ENV_FILE = (BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env"
 env.load_file(ENV_FILE)
@@ -65,8 +66,24 @@ WORKER_THREADS = env.number("WORKER_THREADS", 4 * (os.cpu_count() or 1), most=25
 
 TUTOR_MODEL = env.text("TUTOR_MODEL")
 TUTOR_TIMEOUT_SECONDS = env.number("TUTOR_TIMEOUT_SECONDS", 120)
+TUTOR_REPLY_TOKENS = env.number("TUTOR_REPLY_TOKENS", 2048)
+TUTOR_TOOLS = env.switch("TUTOR_TOOLS", "on")
 CHAT_MESSAGE_CHARS = env.number("CHAT_MESSAGE_CHARS", 4000)
 CHAT_MESSAGES_PER_MINUTE = env.number("CHAT_MESSAGES_PER_MINUTE", 60)
+
+LIVE_SERVICE = "tutor.chat.live"
+LIVE_MODEL = env.text("LIVE_MODEL")
+LIVE_MODEL_CALLS = env.number("LIVE_MODEL_CALLS", 60)
+LIVE_RUN_SECONDS = env.number("LIVE_RUN_SECONDS", 180)
+LIVE_RUN_TOKENS = env.number("LIVE_RUN_TOKENS", 50_000)
+LIVE_REPLY_TOKENS = env.number("LIVE_REPLY_TOKENS", 1024)
+
+STRIPE_SECRET_KEY = env.text("STRIPE_SECRET_KEY")
+STRIPE_WEBHOOK_SECRET = env.text("STRIPE_WEBHOOK_SECRET")
+STRIPE_PRICE_ID = env.text("STRIPE_PRICE_ID")
+STRIPE_API_BASE = env.text("STRIPE_API_BASE", "https://api.stripe.com")
+if STRIPE_SECRET_KEY and not (STRIPE_WEBHOOK_SECRET and STRIPE_PRICE_ID):
+    raise ImproperlyConfigured("STRIPE_SECRET_KEY needs STRIPE_WEBHOOK_SECRET and STRIPE_PRICE_ID.")
 
 # Django
 

@@ -1,12 +1,14 @@
 """Decides a verdict, outside the learner's process, from what it observed the program do."""
 
 import time
+from dataclasses import replace
 
 from lessons.lab.checks import Failure, Place
 from lessons.lab.job import Job
 from lessons.lab.lab import Lab
 from lessons.lab.lesson_code import LessonCode
 from lessons.lab.program import Raised
+from lessons.lab.relay import relayed_model
 from lessons.lab.report import CheckResult, Report, RequestStep, Verdict
 from lessons.lab.tables import tables
 from lessons.lab.trace import ToolUse
@@ -30,7 +32,13 @@ class _Examination:
     def __init__(self, job: Job, cell: Cell) -> None:
         self.job = job
         self.lesson = LessonCode(job.files, job.compiled)
-        self.lab = Lab(job, cell, self.lesson.model)
+        model = self.lesson.model
+        if job.live_seconds:
+            model = relayed_model(cell.ask_worker)
+            cell = replace(
+                cell, limits=cell.limits.model_copy(update={"wall_seconds": job.live_seconds})
+            )
+        self.lab = Lab(job, cell, model)
         self.checks = self.lesson.hooks("check") if job.graded else []
         labels = [RUNS_TO_ITS_END, *(check.label for check in self.checks)]
         self.results = [CheckResult(name=label) for label in labels]

@@ -12,6 +12,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from lessons.lab.job import Job
+from lessons.lab.relay import Relay
 from lessons.lab.report import Report, Verdict
 from lessons.lab.source import LessonSource
 from lessons.sandbox.client import Sandbox
@@ -82,6 +83,7 @@ class Grader:
         now: datetime | None = None,
         graded: bool = True,
         arguments: Sequence[str] = (),
+        relay: Relay | None = None,
     ) -> Report:
         code = tidy(code).encode(errors="replace").decode()
         if too_large(code, self.limits):
@@ -95,6 +97,7 @@ class Grader:
             model_calls=max(self.limits.model_calls, lesson.manifest.limits.model_calls or 0),
             keeps=lesson.manifest.keeps,
             now=now,
+            live_seconds=relay.seconds if relay else None,
             graded=graded,
             arguments=list(arguments),
         )
@@ -103,10 +106,11 @@ class Grader:
         except SandboxError as error:
             return Report.unavailable(str(error))
         try:
-            answer = self.sandbox.run(
-                job.model_dump(mode="json"), self.limits.wall_seconds + EXAMINER_SECONDS
+            seconds = (job.live_seconds or self.limits.wall_seconds) + EXAMINER_SECONDS
+            oracle = relay.answer if relay else None
+            return Report.model_validate(
+                self.sandbox.run(job.model_dump(mode="json"), seconds, oracle)
             )
-            return Report.model_validate(answer)
         except (SandboxError, ValidationError) as error:
             # The details may quote the lesson's checks, so they are for staff alone.
             logger.error("Grading %r failed: %s", lesson.manifest.title, error)

@@ -15,6 +15,8 @@ class Job(BaseModel):
     keeps: list[str] = []
     # Stands in for the present, to show that no verdict depends on it.
     now: AwareDatetime | None = None
+    # For a live run: the worker answers the model calls, within this time.
+    live_seconds: int | None = None
     # An ungraded job only runs the program.
     graded: bool = True
     arguments: list[str] = []

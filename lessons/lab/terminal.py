@@ -20,7 +20,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def describe(name: str, report: Report, with_trace: bool = False) -> str:
-    steps = [line for step in report.trace for line in _lines(step)] if with_trace else []
+    steps = [line for step in report.trace for line in step_lines(step)] if with_trace else []
     parts = [
         f"{name}: {report.verdict} ({report.duration_ms:.0f} ms)",
         indent(report.output.rstrip("\n"), "  | ", lambda _: True) if report.output else "",
@@ -34,7 +34,7 @@ def describe(name: str, report: Report, with_trace: bool = False) -> str:
     )
 
 
-def _lines(step: Step) -> Iterator[str]:
+def step_lines(step: Step) -> Iterator[str]:
     match step:
         case RequestStep(refused=refused) if refused:
             yield f"request {step.number}: refused: {refused}"

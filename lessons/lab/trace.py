@@ -95,7 +95,7 @@ class Trace:
             request.model = chat.model[:_NAME_CHARS]
             request.new = self._new_in(chat)
             request.tools = [self._clip(name) for name in list(chat.tools)[:_LISTED]]
-            request.tokens = chat.tokens
+            request.tokens = reply.tokens_read(chat) if reply else 0
         request.refused = exchange.refusal.message if exchange.refusal else ""
         request.wire = self._clip(exchange.request.decode(errors="replace"), 64 * KIB)
         self.steps.append(request)

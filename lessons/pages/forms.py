@@ -33,9 +33,15 @@ class DraftForm(CodeForm):
 
 class RunForm(CodeForm):
     timezone = forms.CharField(required=False, max_length=64)
-    # With either of these, the run is not graded.
+    # With any of these, the run is not graded.
     message = forms.CharField(required=False, max_length=2000)
+    live = forms.BooleanField(required=False)
     example = forms.IntegerField(required=False, min_value=0)
+
+    def clean_live(self) -> bool:
+        if self.cleaned_data["live"] and not settings.LIVE_MODEL:
+            raise forms.ValidationError("This site has no real model for live runs.")
+        return bool(self.cleaned_data["live"])
 
     def clean_timezone(self) -> str:
         # A browser may know a zone that we do not, and that should not cost the learner a run.

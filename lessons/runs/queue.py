@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from lessons.lab.grader import EXAMINER_SECONDS
@@ -54,10 +54,14 @@ def finish(run: Run, report: Report) -> None:
 
 
 def requeue_lost() -> None:
-    longest = settings.SANDBOX.limits.wall_seconds + EXAMINER_SECONDS + _SLACK_SECONDS
-    lost = Run.objects.filter(
-        state=Run.State.RUNNING, started_at__lt=timezone.now() - timedelta(seconds=longest)
-    )
+    def overdue(seconds: int) -> Q:
+        longest = timedelta(seconds=seconds + EXAMINER_SECONDS + _SLACK_SECONDS)
+        return Q(started_at__lt=timezone.now() - longest)
+
+    # A live run may be waiting for a model call that began just before its time was up.
+    live_overdue = overdue(settings.LIVE_RUN_SECONDS + 60)
+    other_overdue = ~Q(kind=Run.Kind.LIVE) & overdue(settings.SANDBOX.limits.wall_seconds)
+    lost = Run.objects.filter(live_overdue | other_overdue, state=Run.State.RUNNING)
     for run in lost:
         if run.attempts < MAX_ATTEMPTS:
             lost.filter(pk=run.pk).update(state=Run.State.QUEUED)

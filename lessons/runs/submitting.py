@@ -5,6 +5,7 @@ from django.db import transaction
 
 from lessons.catalog.models import Lesson
 from lessons.lab.grader import new_seed
+from lessons.runs import live
 from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner
 from lessons.runs.tasks import wake_a_worker
@@ -31,5 +32,7 @@ def submit(
         timezone=timezone,
         seed=new_seed(),
     )
+    if kind == Run.Kind.LIVE:
+        live.service().reserve(run)
     transaction.on_commit(wake_a_worker)
     return run

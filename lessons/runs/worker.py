@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from functools import lru_cache
 
@@ -16,9 +16,9 @@ from django.utils import timezone
 
 from lessons.catalog.models import Revision
 from lessons.lab.grader import Grader
-from lessons.lab.report import Report
+from lessons.lab.report import Report, Verdict
 from lessons.lab.source import LessonSource
-from lessons.runs import queue
+from lessons.runs import live, queue
 from lessons.runs.models import Run, Worker
 from lessons.sandbox.config import SandboxError
 
@@ -82,14 +82,20 @@ class Shift:
 
 
 def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
-    return grader.grade(
-        lesson,
-        run.code,
-        timezone=run.timezone,
-        seed=run.seed,
-        graded=run.is_graded,
-        arguments=[run.message] if run.message else [],
-    )
+    with live.service().relay(run) if run.kind == Run.Kind.LIVE else nullcontext() as relay:
+        report = grader.grade(
+            lesson,
+            run.code,
+            timezone=run.timezone,
+            seed=run.seed,
+            graded=run.is_graded,
+            arguments=[run.message] if run.message else [],
+            relay=relay,
+        )
+    if relay and relay.failure:
+        message = f"{relay.failure} This live run was not counted."
+        return Report(verdict=Verdict.UNAVAILABLE, message=message)
+    return report
 
 
 @lru_cache(maxsize=64)

@@ -7,12 +7,14 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from lessons.sandbox.config import Config, SandboxError
 from lessons.sandbox.frames import Channel, Frame, FrameError
+
+Oracle = Callable[[Frame], Frame]
 
 _START_SECONDS = 120
 _STOP_SECONDS = 5
@@ -67,14 +69,15 @@ class Sandbox:
                 raise
             self._top_up()
 
-    def run(self, job: Frame, timeout: float) -> Frame:
+    def run(self, job: Frame, timeout: float, oracle: Oracle | None = None) -> Frame:
+        """`oracle` answers the questions that the examiner asks on its way."""
         try:
-            answer = self._run_once(job, timeout)
+            answer = self._run_once(job, timeout, oracle)
         except (EOFError, ConnectionError):
             # The server or a spare cell died since we last looked. A job can safely be repeated.
             try:
                 self._drop_spares()
-                answer = self._run_once(job, timeout)
+                answer = self._run_once(job, timeout, oracle)
             except (EOFError, ConnectionError) as error:
                 raise SandboxError("The examiner ended without a report.") from error
         if not isinstance(result := answer.get("result"), dict):
@@ -93,13 +96,18 @@ class Sandbox:
                     self._server.wait()
                 self._server = None
 
-    def _run_once(self, job: Frame, timeout: float) -> Frame:
+    def _run_once(self, job: Frame, timeout: float, oracle: Oracle | None) -> Frame:
         with self._lock:
             self.start()
             cell = self._spares.popleft() if self._spares else self._open_cell()
         try:
             cell.channel.send(job, timeout)
-            return cell.channel.receive(timeout)
+            deadline = time.monotonic() + timeout
+            frame = cell.channel.receive(timeout)
+            while oracle and "question" in frame:
+                cell.channel.send(oracle(frame["question"]), timeout)
+                frame = cell.channel.receive(deadline - time.monotonic())
+            return frame
         except TimeoutError as error:
             raise SandboxError(f"The examiner gave no report in {timeout:g} s.") from error
         except FrameError as error:

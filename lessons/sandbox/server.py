@@ -37,6 +37,11 @@ class Cell:
     folder: Path
     launcher: Launcher
     limits: Limits
+    _worker: Channel
+
+    def ask_worker(self, question: Frame) -> Frame:
+        self._worker.send({"question": question})
+        return self._worker.receive()
 
 
 class Examiner(Protocol):
@@ -134,7 +139,7 @@ class _Server:
             launcher = Launcher(self.isolation, folder)
             self.isolation.lock_examiner(folder)
             launcher.prepare()
-            cell = Cell(folder, launcher, self.limits)
+            cell = Cell(folder, launcher, self.limits, channel)
             if not select.select([channel.socket], [], [], 0)[0]:
                 self.examiner.rehearse(cell)
             answer = {"result": self.examiner.examine(channel.receive(), cell)}

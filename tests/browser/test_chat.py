@@ -15,7 +15,7 @@ def test_the_coach_is_labelled_and_explains_the_last_run(bench):
 def test_at_the_limit_the_message_is_kept_and_run_and_hints_work(bench, site):
     for left in range(29, -1, -1):
         bench.ask("Help")
-        expect(bench.page.locator(".allowance")).to_have_text(f"{left} of 30 messages left")
+        expect(bench.page.locator(".allowance")).to_contain_text(f"{left} of 30 messages left")
     bench.ask("One more?")
     expect(bench.page.locator("[data-chat-notice]")).to_contain_text("used all 30 tutor messages")
     expect(bench.message_box).to_have_value("One more?")

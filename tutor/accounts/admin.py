@@ -1,21 +1,27 @@
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
-from django.http import HttpRequest
+from django.db.models import Count, F, Sum
+from django.db.models.functions import TruncDate
+from django.http import HttpRequest, HttpResponse
 
 from tutor.accounts.allowance import allowance_of
-from tutor.accounts.models import Plan, User
+from tutor.accounts.models import Budget, Plan, Usage, User
 
 
 @admin.register(Plan)
 class PlanAdmin(admin.ModelAdmin[Plan]):
-    list_display = ["name", "slug", "message_limit"]
+    list_display = ["name", "slug", "message_limit", "live_run_limit", "renews_monthly"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Plan | None = None) -> list[str]:
         return ["slug"] if obj else []
 
     def has_delete_permission(self, request: HttpRequest, obj: Plan | None = None) -> bool:
-        # Every new account starts on the free plan.
-        return super().has_delete_permission(request, obj) and not (obj and obj.pk == Plan.FREE)
+        # New accounts start on the one, and payments and grants lead to the other.
+        return super().has_delete_permission(request, obj) and not (
+            obj and obj.pk in (Plan.FREE, Plan.PRO)
+        )
 
 
 @admin.register(User)
@@ -25,10 +31,13 @@ class UserAdmin(DjangoUserAdmin[User]):
     list_select_related = ["plan"]
     search_fields = ["email"]
     ordering = ["email"]
-    readonly_fields = ["messages_used", "last_login", "date_joined"]
+    readonly_fields = ["messages_used", "paid_until", "last_login", "date_joined"]
     fieldsets = [
         (None, {"fields": ["email", "password", "last_login", "date_joined"]}),
-        ("Plan", {"fields": ["plan", "messages_used"]}),
+        (
+            "Plan",
+            {"fields": ["plan", "messages_used", "extra_messages", "pro_until", "paid_until"]},
+        ),
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
     add_fieldsets = ((None, {"fields": ("email", "usable_password", "password1", "password2")}),)
@@ -36,3 +45,49 @@ class UserAdmin(DjangoUserAdmin[User]):
     @admin.display
     def messages_used(self, user: User) -> int:
         return allowance_of(user).used
+
+
+@admin.register(Budget)
+class BudgetAdmin(admin.ModelAdmin[Budget]):
+    list_display = ["__str__", "daily_cap"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and not Budget.objects.exists()
+
+
+@admin.register(Usage)
+class UsageAdmin(admin.ModelAdmin[Usage]):
+    """The ledger, under totals for each day and each learner that follow the filters."""
+
+    list_display = ["created_at", "user", "kind", "state", "input_tokens", "output_tokens", "cost"]
+    list_filter = ["kind", "state"]
+    list_select_related = ["user"]
+    search_fields = ["user__email"]
+    date_hierarchy = "created_at"
+    ordering = ["-created_at"]
+
+    class Media:
+        css = {"all": ["css/studio.css"]}
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Usage | None = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        response = super().changelist_view(request, extra_context)
+        if listing := getattr(response, "context_data", {}).get("cl"):
+
+            def totals(group: object, order: str) -> Any:
+                sums = {"read": Sum("input_tokens"), "written": Sum("output_tokens")}
+                rows = listing.queryset.values(group=group)
+                return rows.annotate(uses=Count("pk"), spent=Sum("cost"), **sums).order_by(order)[
+                    :31
+                ]
+
+            response.context_data["totals"] = {  # type: ignore[attr-defined]
+                "day": totals(TruncDate("created_at"), "-group"),
+                "learner": totals(F("user__email"), "-spent"),
+            }
+        return response

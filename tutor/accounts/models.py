@@ -1,19 +1,31 @@
+from decimal import Decimal
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
+from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Sum
 from django.db.models.functions import Lower
 from django.utils import timezone
 
 
 class Plan(models.Model):
     FREE = "free"
+    PRO = "pro"
 
     slug = models.SlugField(primary_key=True)
     name = models.CharField(max_length=50)
     message_limit = models.PositiveIntegerField(
         null=True, blank=True, help_text="Tutor messages for each account. Empty means no limit."
+    )
+    live_run_limit = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        default=0,
+        help_text="Runs against a real model. Empty means no limit.",
+    )
+    renews_monthly = models.BooleanField(
+        default=False, help_text="Start both counts again on the first of each month (UTC)."
     )
 
     class Meta:
@@ -44,6 +56,13 @@ class UserManager(BaseUserManager["User"]):
 class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
     plan = models.ForeignKey(Plan, models.PROTECT, default=Plan.FREE, related_name="users")
+    extra_messages = models.PositiveIntegerField(
+        default=0, help_text="Granted on top of the plan's. Each can be used once."
+    )
+    pro_until = models.DateField("PRO until", null=True, blank=True, help_text="That day included.")
+    stripe_customer = models.CharField(max_length=255, blank=True, db_index=True)
+    stripe_checked_at = models.DateTimeField(null=True, blank=True)
+    paid_until = models.DateTimeField(null=True, blank=True)
     is_active = models.BooleanField("active", default=True)
     is_staff = models.BooleanField("staff", default=False, help_text="May open the admin site.")
     date_joined = models.DateTimeField(default=timezone.now)
@@ -58,6 +77,75 @@ class User(AbstractBaseUser, PermissionsMixin):
     def clean(self) -> None:
         self.email = UserManager.normalize_email(self.email)
 
+    @property
+    def is_paying(self) -> bool:
+        return self.paid_until is not None and self.paid_until > timezone.now()
+
+    @property
+    def has_pro_grant(self) -> bool:
+        return self.pro_until is not None and self.pro_until >= timezone.localdate()
+
+    @property
+    def current_plan(self) -> Plan:
+        """A payment or a grant lifts an account to PRO for a time, and leaves `plan` as it was."""
+        return Plan.objects.get(pk=Plan.PRO) if self.is_paying or self.has_pro_grant else self.plan
+
+
+class Budget(models.Model):
+    """The site's one row of spending rules. Amounts are US dollars."""
+
+    daily_cap = models.DecimalField(
+        max_digits=10,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="Real models are refused once a day (UTC) has cost this. Empty means no cap.",
+    )
+    input_price = models.DecimalField(
+        max_digits=10,
+        decimal_places=4,
+        default=0,
+        validators=[MinValueValidator(0)],
+        help_text="For a million tokens read by a model whose price is not published.",
+    )
+    output_price = models.DecimalField(
+        max_digits=10,
+        decimal_places=4,
+        default=0,
+        validators=[MinValueValidator(0)],
+        help_text="For a million tokens written by such a model.",
+    )
+
+    class Meta:
+        verbose_name_plural = "budget"
+
+    def __str__(self) -> str:
+        return "The budget"
+
+    @classmethod
+    def current(cls) -> "Budget":
+        return cls.objects.order_by("pk").first() or cls()
+
+    def is_spent(self) -> bool:
+        if self.daily_cap is None:
+            return False
+        midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        today = Usage.objects.filter(created_at__gte=midnight)
+        return bool(today.aggregate(spent=Sum("cost", default=0))["spent"] >= self.daily_cap)
+
+    def cost_of(self, model: str, input_tokens: int, output_tokens: int) -> Decimal:
+        import genai_prices  # Its tables take a while to load, and most commands never need them.
+
+        provider, _, name = model.partition(":")
+        tokens = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+        try:
+            price = genai_prices.calc_price(tokens, name, provider_id=provider.partition("-")[0])
+        except LookupError:
+            cost = input_tokens * self.input_price + output_tokens * self.output_price
+            return Decimal(cost) / 1_000_000
+        return price.total_price
+
 
 class UsageQuerySet(models.QuerySet["Usage"]):
     def counted(self) -> "UsageQuerySet":
@@ -66,18 +154,28 @@ class UsageQuerySet(models.QuerySet["Usage"]):
 
 
 class Usage(models.Model):
-    """The ledger: one row for each tutor message, reserved first and then charged or released."""
+    """The ledger: a row for each tutor message or live run, reserved, then charged or released."""
 
     class State(models.TextChoices):
         RESERVED = "reserved"
         CHARGED = "charged"
         RELEASED = "released"
 
-    user = models.ForeignKey(User, models.CASCADE, related_name="usage")
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        LIVE_RUN = "live", "Live run"
+
+    # What was spent stays on the books, without a name, when an account is deleted.
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="usage")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MESSAGE)
+    run = models.ForeignKey("runs.Run", models.SET_NULL, null=True, blank=True, related_name="+")
+    is_granted = models.BooleanField(default=False, help_text="Taken from the extra messages.")
     state = models.CharField(max_length=10, choices=State, default=State.RESERVED)
     created_at = models.DateTimeField(default=timezone.now)
     # A reservation lapses, so that a process killed in mid-reply charges nothing.
     expires_at = models.DateTimeField()
+    model = models.CharField(max_length=200, blank=True)
+    cost = models.DecimalField(max_digits=12, decimal_places=6, default=0)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
 
@@ -85,16 +183,18 @@ class Usage(models.Model):
 
     class Meta:
         verbose_name_plural = "usage"
-        indexes = [models.Index(fields=["user", "created_at"])]
+        indexes = [models.Index(fields=["user", "created_at"]), models.Index(fields=["created_at"])]
 
     def __str__(self) -> str:
-        return f"Message {self.pk} ({self.state})"
+        return f"{self.get_kind_display()} {self.pk} ({self.state})"
 
-    def charge(self, input_tokens: int = 0, output_tokens: int = 0) -> None:
-        self.state = self.State.CHARGED
-        self.input_tokens, self.output_tokens = input_tokens, output_tokens
-        self.save(update_fields=["state", "input_tokens", "output_tokens"])
-
-    def release(self) -> None:
-        self.state = self.State.RELEASED
-        self.save(update_fields=["state"])
+    def settle(self, counts: bool, model: str, input_tokens: int, output_tokens: int) -> None:
+        """The tokens are the operator's cost, whether or not the learner is charged."""
+        cost = Budget.current().cost_of(model, input_tokens, output_tokens) if model else 0
+        Usage.objects.filter(pk=self.pk).update(
+            state=self.State.CHARGED if counts else self.State.RELEASED,
+            model=model,
+            input_tokens=self.input_tokens + input_tokens,
+            output_tokens=self.output_tokens + output_tokens,
+            cost=self.cost + cost,
+        )

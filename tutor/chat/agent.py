@@ -1,99 +1,104 @@
 """The tutor: one pydantic-ai agent, with the built-in coach standing in when no model is set."""
 
 import asyncio
-import re
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import AsyncIterator, Callable
 
-import pydantic_ai
 from django.conf import settings
-from pydantic_ai import Agent, RunContext
-from pydantic_ai.exceptions import ModelHTTPError, UserError
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart
-from pydantic_ai.models import Model, infer_model
+from pydantic_ai import Agent, RunContext, UsageLimits
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+)
+from pydantic_ai.models import Model
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.usage import RunUsage
 
-from tutor.chat import coach, prompts
+from lessons.lab.model.conversation import count_tokens
+from tutor.chat import coach, prompts, tools
 from tutor.chat.context import Context
+from tutor.chat.guard.answers import Answer
+from tutor.chat.guard.stream import Guard
+from tutor.chat.providers import ModelFailed, as_model_failure, shared_model
 
-pydantic_ai.BANNER_ENABLED = False
+_REQUESTS_PER_REPLY = 5
 
-_REPLY_TOKENS = 1024
-
-tutor = Agent(
-    name="tutor",
-    deps_type=Context,
-    instructions=prompts.ROLE,
-    model_settings={"max_tokens": _REPLY_TOKENS},
-)
+tutor = Agent(name="tutor", deps_type=Context, instructions=prompts.ROLE)
 
 
 @tutor.instructions
-async def lesson_and_work(run: RunContext[Context]) -> str:
-    return f"{prompts.lesson(run.deps)}\n\n{prompts.work(run.deps)}"
+async def situation(run: RunContext[Context]) -> str:
+    return prompts.situation(run.deps)
 
 
-class ReplyFailed(Exception):
-    """`reason` is safe to log: it holds no key and nothing of the chat."""
+class Answering:
+    """One reply. `send` is given each piece of it that the guard lets through."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
+    def __init__(self, question: str, context: Context, model: Model | None = None) -> None:
+        self._question = question
+        self._context = context
+        self._model = model
+        self._usage = RunUsage()
+        answer = None if context.may_see_solution else Answer(context.lesson, context.code)
+        self.guard = Guard(answer)
+        self.unguarded = ""
 
+    async def run(self, send: Callable[[str], None]) -> None:
+        with as_model_failure():
+            async with asyncio.timeout(settings.TUTOR_TIMEOUT_SECONDS):
+                await self._ask_the_model(send)
+        if not self.unguarded.strip():
+            raise ModelFailed("sent an empty reply")
+        send(self.guard.feed("", is_last=True))
 
-async def answer(question: str, context: Context, send: Callable[[str], None]) -> RunUsage:
-    """Pass each piece of the reply to `send` as it arrives."""
-    with _as_reply_failure():
-        async with (
-            asyncio.timeout(settings.TUTOR_TIMEOUT_SECONDS),
-            tutor.run_stream(
-                question, deps=context, model=_model(context), message_history=_history(context)
-            ) as run,
-        ):
-            async for piece in run.stream_text(delta=True, debounce_by=None):
-                send(piece)
-            return run.usage if settings.TUTOR_MODEL else RunUsage()
+    def tokens(self) -> tuple[int, int]:
+        """Read and written. A provider counts at a stream's end, so a cut one is estimated."""
+        if not settings.TUTOR_MODEL:
+            return 0, 0
+        if self._usage.output_tokens or not self.unguarded:
+            return self._usage.input_tokens, self._usage.output_tokens
+        return count_tokens(prompts.situation(self._context)), count_tokens(self.unguarded)
 
+    async def _ask_the_model(self, send: Callable[[str], None]) -> None:
+        async with tutor.run_stream_events(
+            self._question,
+            deps=self._context,
+            model=self._model or self._configured_model(),
+            message_history=self._history(),
+            toolsets=[tools.toolset] if settings.TUTOR_TOOLS else [],
+            model_settings={"max_tokens": settings.TUTOR_REPLY_TOKENS},
+            usage_limits=UsageLimits(request_limit=_REQUESTS_PER_REPLY),
+            usage=self._usage,
+        ) as events:
+            async for event in events:
+                match event:
+                    case PartStartEvent(part=TextPart(content=text)):
+                        text = f"\n\n{text}" if self.unguarded.strip() else text
+                    case PartDeltaEvent(delta=TextPartDelta(content_delta=text)):
+                        pass
+                    case _:
+                        continue
+                text = text.replace("\0", "").encode(errors="replace").decode()
+                self.unguarded += text
+                send(self.guard.feed(text))
 
-async def say_hello() -> None:
-    with _as_reply_failure():
-        async with asyncio.timeout(settings.TUTOR_TIMEOUT_SECONDS):
-            await Agent(_configured_model(settings.TUTOR_MODEL)).run("Say hello in one word.")
+    def _configured_model(self) -> Model:
+        if settings.TUTOR_MODEL:
+            return shared_model(settings.TUTOR_MODEL)
 
+        async def speak(*_: object) -> AsyncIterator[str]:
+            for line in coach.reply(self._question, self._context).splitlines(keepends=True):
+                yield line
 
-@contextmanager
-def _as_reply_failure() -> Iterator[None]:
-    try:
-        yield
-    except ModelHTTPError as error:
-        raise ReplyFailed(f"HTTP {error.status_code}") from error
-    except UserError as error:
-        raise ReplyFailed(str(error)) from error
-    except Exception as error:  # Each provider's SDK has its own errors, with no common base.
-        raise ReplyFailed(type(error).__name__) from error
+        return FunctionModel(stream_function=speak, model_name="built-in coach")
 
-
-def _model(context: Context) -> Model:
-    if settings.TUTOR_MODEL:
-        return _configured_model(settings.TUTOR_MODEL)
-
-    async def speak(*_: object) -> AsyncIterator[str]:
-        for line in re.findall(r".*\n*", coach.reply(context)):
-            yield line
-
-    return FunctionModel(stream_function=speak, model_name="built-in coach")
-
-
-@cache
-def _configured_model(name: str) -> Model:
-    return infer_model(name)
-
-
-def _history(context: Context) -> list[ModelMessage]:
-    history: list[ModelMessage] = []
-    for message in context.history:
-        history.append(ModelRequest.user_text_prompt(message.question))
-        history.append(ModelResponse([TextPart(message.reply)]))
-    return history
+    def _history(self) -> list[ModelMessage]:
+        history: list[ModelMessage] = []
+        for message in prompts.within_budget(self._context.history):
+            history.append(ModelRequest.user_text_prompt(message.question))
+            history.append(ModelResponse([TextPart(message.reply)]))
+        return history

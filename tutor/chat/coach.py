@@ -1,47 +1,136 @@
-"""The built-in coach. It is not a language model: it answers from the last run and the hints."""
+"""The built-in coach. It is not a language model: it goes by the last run, the hints and the
+course's text, and says so when those hold no answer."""
 
+import re
 from collections.abc import Iterator
 
+from lessons.lab import report as reports
 from lessons.lab.report import Report, Verdict
 from tutor.chat.context import Context
 from tutor.chat.markdown import literal
+from tutor.chat.passages import keywords
 
-_NOTHING_MORE = (
-    "That is all I have. I'm the built-in coach, not a language model, so I can only go by your "
-    "last run and this lesson's hints. Change one thing and run again, and I'll look at the result."
+_ABOUT_A_STEP = re.compile(
+    r"\bstep (\d{1,4}) (?:of|in) (?:my|the) trace|\btrace\b.*\bstep (\d{1,4})"
 )
+_WANTS_THE_ANSWER = re.compile(
+    r"\bsolution\b|\b(?:give|show|tell|write|paste|print)\b.{0,30}\b(?:answer|code|for me)\b"
+)
+_ABOUT_THE_RUN = re.compile(
+    r"\b(?:stuck|wrong|fail\w*|crash\w*|help|hints?|broken|fix|mend|bug|lost|next|pass\w*)\b"
+    r"|\bmy (?:run|code|program|error)\b|\bthis error\b|(?:not|n.t) work|\bline \d"
+)
+_LIMITS = "I'm the built-in coach, not a language model"
 
 
-def reply(context: Context) -> str:
-    """The first piece of advice that has not been given yet."""
-    given = [message.reply for message in context.history]
-    fresh = (advice for advice in _advice(context) if not any(advice in old for old in given))
-    text = next(fresh, None) or f"{next(_advice(context))}\n\n{_NOTHING_MORE}"
+def reply(question: str, context: Context) -> str:
+    asked = question.casefold()
+    if step := _ABOUT_A_STEP.search(asked):
+        return _about_a_step(context.report, int(step[1] or step[2]))
+    if _WANTS_THE_ANSWER.search(asked):
+        if context.may_see_solution:
+            return "“Compare with the solution”, at the foot of the lesson, shows it beside yours."
+        return f"I won't write it for you, but here is a way on.\n\n{_about_the_run(context)}"
+    if not keywords(question) and context.history:
+        # "Tell me more" carries on from the last question that named a subject.
+        earlier = [each.question for each in context.history if keywords(each.question)]
+        return reply(earlier[-1], context) if earlier else _about_the_run(context)
+    if _ABOUT_THE_RUN.search(asked) or not keywords(question):
+        return _about_the_run(context)
+    return _about_a_concept(question, context)
+
+
+def _first_unsaid(advice: list[str], context: Context) -> str | None:
+    said = [message.reply for message in context.history]
+    return next((each for each in advice if not any(each in old for old in said)), None)
+
+
+def _about_a_concept(question: str, context: Context) -> str:
+    passages = context.course.search(question, near=context.slug)
+    quotes = [
+        f"From “{each.heading}” in [{literal(each.title)}](/lessons/{each.slug}/):\n\n> {each.text}"
+        for each in passages
+    ]
+    found = "nothing more" if quotes else "nothing"
+    return _first_unsaid(quotes, context) or (
+        f"I found {found} on that in the course. {_LIMITS}: I search the course's English text and "
+        "read your last run. Try other words, or ask me what is wrong with your program."
+    )
+
+
+def _about_the_run(context: Context) -> str:
+    advice = list(_ladder(context))
+    text = _first_unsaid(advice, context) or (
+        f"{advice[0]}\n\nThat is all I have. {_LIMITS}. Change one thing and run again, and I'll "
+        "look at the result."
+    )
     if context.code_changed_since_run:
-        return (
-            f"{text}\n\nYour code has changed since that run. Run it again to see where it stands."
-        )
+        text += "\n\nYour code has changed since that run. Run it again to see where it stands."
     return text
 
 
-def _advice(context: Context) -> Iterator[str]:
+def _ladder(context: Context) -> Iterator[str]:
+    """Each rung helps more than the last."""
     report = context.report
-    if report is None:
+    if report is None or (report.verdict is Verdict.PASSED and not context.is_graded):
         yield "Press Run first, even if the program is unfinished. Then I can say what to mend."
     elif report.verdict is Verdict.PASSED:
         yield "Your last run passed every check, so there is nothing to mend."
         return
     else:
         yield _what_failed(report)
+        if story := _story(report):
+            yield story
     for number, hint in enumerate(context.lesson.manifest.hints, 1):
         yield f"Hint {number}: {hint}"
 
 
 def _what_failed(report: Report) -> str:
     failed = next((check for check in report.checks if check.passed is False), None)
+    places = [
+        f"[line {report.line}](#line-{report.line}) of your code" if report.line else "",
+        f"[step {report.step}](#step-{report.step}) of the trace" if report.step else "",
+    ]
     parts = [
         f"Your last run stopped at the check “{failed.name}”." if failed else "",
         literal(report.message),
-        f"Look at line {report.line}." if report.line else "",
+        f"Look at {' and '.join(filter(None, places))}." if any(places) else "",
     ]
     return f"{' '.join(filter(None, parts))}\n\n{literal(report.hint)}".strip()
+
+
+def _story(report: Report) -> str:
+    told = [
+        f"- {_tell(number, step)}"
+        for number, step in enumerate(report.trace, 1)
+        if not isinstance(step, reports.RequestStep) or step.refused
+        if not isinstance(step, reports.ReplyStep) or step.text
+    ]
+    opening = "Here is what your agent did. Where does it first differ from what you meant?"
+    return "\n\n".join([opening, "\n".join(told[:10])]) if told else ""
+
+
+def _about_a_step(report: Report | None, number: int) -> str:
+    if not (report and 1 <= number <= len(report.trace)):
+        return f"Your last run has no step {number}."
+    return _tell(number, report.trace[number - 1])
+
+
+def _tell(number: int, step: reports.Step) -> str:
+    match step:
+        case reports.RequestStep(refused=reason) if reason:
+            what = f"the API refused your program's request: {reason}"
+        case reports.RequestStep():
+            new = "; ".join(said.text[:80] for said in step.new) or "nothing"
+            tools = ", ".join(step.tools) or "no tools"
+            what = f"your program sent the whole history and offered {tools}. New in it: {new}"
+        case reports.ReplyStep():
+            what = f"the model answered: {step.text}" if step.text else "the model asked for a tool"
+        case reports.ToolCallStep():
+            what = f"the model asked your program to run {step.name} with {step.arguments}"
+        case reports.ToolResultStep():
+            what = f"your program told the model that {step.name} gave {step.result}"
+        case reports.ShopChangeStep():
+            tables = ", ".join(dict.fromkeys(row.table for row in step.rows))
+            what = f"a change to {len(step.rows) + step.left_out} row(s) of {tables} was committed"
+    return f"At [step {number}](#step-{number}), {literal(' '.join(what.split())[:400])}"

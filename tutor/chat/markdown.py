@@ -12,8 +12,20 @@ _PARSER = parser().disable("image")
 
 def to_html(reply: str) -> SafeString:
     attributes = {"a": {"href"}, "span": {"class"}, "ol": {"start"}}
-    html = nh3.clean(_PARSER.render(reply), attributes=attributes, url_schemes={"https", "http"})
+    html = nh3.clean(
+        _PARSER.render(_with_links(reply)), attributes=attributes, url_schemes={"https", "http"}
+    )
     return mark_safe(html)
+
+
+def _with_links(reply: str) -> str:
+    """Make "line 12" a link, for a model that did not."""
+    code_or_link = r"(?s)(```.*?(?:```|$)|`[^`]*`|\[[^\]\n]{0,200}\]\([^)\n]{0,200}\))"
+    return re.sub(
+        rf"{code_or_link}|\b[Ll]ine (\d{{1,5}})\b",
+        lambda found: found[1] or f"[{found[0]}](#line-{found[2]})",
+        reply,
+    )
 
 
 def literal(text: str) -> str:

@@ -9,19 +9,18 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.db import transaction
 from django.template.loader import render_to_string
-from pydantic_ai.usage import RunUsage
 
 from lessons.catalog.models import Lesson
 from lessons.runs.connections import release_connection
 from tutor.accounts.allowance import allowance_of, reserve_message
 from tutor.accounts.models import User
-from tutor.chat import agent, markdown
+from tutor.chat import markdown
+from tutor.chat.agent import Answering
 from tutor.chat.context import gather
 from tutor.chat.models import Message
+from tutor.chat.providers import ModelFailed
 
 logger = logging.getLogger(__name__)
-
-FAILED = "The tutor could not answer. That message was not counted, so try again."
 
 
 class Reply:
@@ -29,7 +28,7 @@ class Reply:
         self._user = user
         self._lesson = lesson
         self._question = question
-        self._context = gather(user, lesson, code)
+        self._answering = Answering(question, gather(user, lesson, code))
         self._usage = reserve_message(user)
         self._text = ""
 
@@ -37,49 +36,45 @@ class Reply:
         """Server-sent events: each piece of text, then `done` or `error`."""
         pieces: asyncio.Queue[str | None] = asyncio.Queue()
         # The agent has a task of its own, so that a disconnect cancels it at an await of its own.
-        answering = asyncio.create_task(
-            agent.answer(self._question, self._context, pieces.put_nowait)
-        )
-        answering.add_done_callback(lambda _: pieces.put_nowait(None))
+        task = asyncio.create_task(self._answering.run(pieces.put_nowait))
+        task.add_done_callback(lambda _: pieces.put_nowait(None))
         try:
             while (piece := await pieces.get()) is not None:
-                if piece := piece.replace("\0", "").encode(errors="replace").decode():
+                if piece:
                     self._text += piece
                     yield _event({"text": piece})
+            await task
         except (asyncio.CancelledError, GeneratorExit):
-            answering.cancel()
+            task.cancel()
             # The learner stopped the reply. If it had begun, it counts.
-            await asyncio.shield(sync_to_async(self._settle)(RunUsage()))
+            await self._settle(counts=bool(self._text.strip()))
             raise
-        try:
-            tokens = answering.result()
-        except agent.ReplyFailed as failure:
-            logger.error("The tutor model %s failed: %s", settings.TUTOR_MODEL, failure.reason)
-            self._text, tokens = "", RunUsage()
-        yield await asyncio.shield(sync_to_async(self._settle)(tokens))
-
-    def _settle(self, tokens: RunUsage) -> str:
-        answered = bool(self._text.strip())
-        if answered:
-            self._keep(tokens)
+        except ModelFailed as failure:
+            logger.error("The tutor model %s %s", settings.TUTOR_MODEL, failure)
+            error = f"The tutor's model {failure.what}. That message was not counted."
+            yield _event({"error": error, "allowance": await self._settle(counts=False)}, "error")
         else:
-            self._usage.release()
-        allowance = render_to_string("chat/allowance.html", {"allowance": allowance_of(self._user)})
-        release_connection()
-        if answered:
-            return _event({"html": markdown.to_html(self._text), "allowance": allowance}, "done")
-        return _event({"error": FAILED, "allowance": allowance}, "error")
+            allowance = await self._settle(counts=True)
+            yield _event({"html": markdown.to_html(self._text), "allowance": allowance}, "done")
 
-    @transaction.atomic
-    def _keep(self, tokens: RunUsage) -> None:
-        self._usage.charge(tokens.input_tokens, tokens.output_tokens)
-        Message.objects.create(
-            user=self._user,
-            lesson=self._lesson,
-            question=self._question,
-            reply=self._text,
-            model=settings.TUTOR_MODEL,
-        )
+    async def _settle(self, *, counts: bool) -> str:
+        """Returns what is left of the allowance, as HTML."""
+        return await asyncio.shield(sync_to_async(self._record)(counts))
+
+    def _record(self, counts: bool) -> str:
+        with transaction.atomic():
+            self._usage.settle(counts, settings.TUTOR_MODEL, *self._answering.tokens())
+            if counts:
+                Message.objects.create(
+                    user=self._user,
+                    lesson=self._lesson,
+                    question=self._question,
+                    reply=self._text,
+                    model=settings.TUTOR_MODEL,
+                )
+        allowance = allowance_of(self._user)
+        release_connection()
+        return render_to_string("chat/allowance.html", {"allowance": allowance})
 
 
 def _event(data: dict[str, str], name: str = "") -> str:

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 from lessons.pages.http import Request, first_error, published_lesson, refuse, refuse_too_fast
 from lessons.runs.connections import release_connection
 from lessons.runs.pacing import TooFast
-from tutor.accounts.allowance import AllowanceSpent
+from tutor.accounts.allowance import Refused
 from tutor.chat.forms import QuestionForm
 from tutor.chat.replies import Reply
 
@@ -19,8 +19,8 @@ def ask(request: Request, slug: str) -> HttpResponseBase:
         return refuse(request, 400, first_error(form))
     try:
         reply = Reply(request.user, lesson, form.cleaned_data["message"], form.cleaned_data["code"])
-    except AllowanceSpent as spent:
-        return refuse(request, 402, str(spent))
+    except Refused as refused:
+        return refuse(request, refused.status, str(refused))
     except TooFast as too_fast:
         return refuse_too_fast(request, too_fast)
     release_connection()

@@ -247,11 +247,11 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
         "id": f"msg_{id}",
         "type": "message",
         "role": "assistant",
-        "model": chat.model,
+        "model": reply.metered.model if reply.metered else chat.model,
         "content": content,
         "stop_reason": "max_tokens" if reply.cut_short else finished,
         "stop_sequence": None,
-        "usage": {"input_tokens": chat.tokens, "output_tokens": reply.tokens},
+        "usage": {"input_tokens": reply.tokens_read(chat), "output_tokens": reply.tokens},
     }
 
 

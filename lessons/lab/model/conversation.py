@@ -99,14 +99,29 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Metered:
+    """What a real model reported of a request."""
+
+    model: str
+    input_tokens: int
+    output_tokens: int
+    milliseconds: int
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str = ""
     calls: tuple[Call, ...] = ()
     cut_short: bool = False
+    metered: Metered | None = None
 
     @property
     def tokens(self) -> int:
-        return count_tokens(self.text + _spell(self.calls))
+        estimate = count_tokens(self.text + _spell(self.calls))
+        return (self.metered and self.metered.output_tokens) or estimate
+
+    def tokens_read(self, chat: "Conversation") -> int:
+        return (self.metered and self.metered.input_tokens) or chat.tokens
 
 
 @dataclass(frozen=True)

@@ -101,13 +101,13 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
         "id": f"chatcmpl-{id}",
         "object": "chat.completion",
         "created": int(time.time()),
-        "model": chat.model,
-        "system_fingerprint": common.FINGERPRINT,
+        "model": reply.metered.model if reply.metered else chat.model,
+        "system_fingerprint": None if reply.metered else common.FINGERPRINT,
         "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": finish}],
         "usage": {
-            "prompt_tokens": chat.tokens,
+            "prompt_tokens": reply.tokens_read(chat),
             "completion_tokens": reply.tokens,
-            "total_tokens": chat.tokens + reply.tokens,
+            "total_tokens": reply.tokens_read(chat) + reply.tokens,
         },
     }
 

@@ -100,7 +100,7 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
         "id": f"resp_{id}",
         "object": "response",
         "created_at": int(time.time()),
-        "model": chat.model,
+        "model": reply.metered.model if reply.metered else chat.model,
         "status": status,
         "incomplete_details": {"reason": "max_output_tokens"} if reply.cut_short else None,
         "output": [{**item, "status": status} for item in items],
@@ -108,11 +108,11 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
         "tool_choice": "auto",
         "tools": [],
         "usage": {
-            "input_tokens": chat.tokens,
+            "input_tokens": reply.tokens_read(chat),
             "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
             "output_tokens": reply.tokens,
             "output_tokens_details": {"reasoning_tokens": 0},
-            "total_tokens": chat.tokens + reply.tokens,
+            "total_tokens": reply.tokens_read(chat) + reply.tokens,
         },
     }
 

@@ -39,17 +39,21 @@ class Exchange:
 
     @property
     def headers(self) -> dict[str, str]:
-        wait, reading, writing = _LATENCY_MS
-        read, written = (
-            (self.chat.tokens, self.reply.tokens) if self.chat and self.reply else (0, 0)
-        )
-        jitter = zlib.crc32(self.request) % wait
         return {
             "content-type": "text/event-stream" if self.stream else "application/json",
-            # OpenAI's own header. Nothing here really waits that long.
-            "openai-processing-ms": str(round(wait + jitter + reading * read + writing * written)),
+            "openai-processing-ms": str(self._milliseconds()),
             "x-should-retry": "false",
         }
+
+    def _milliseconds(self) -> int:
+        """Simulated, unless a real model answered. Nothing here really waits that long."""
+        if not (self.chat and self.reply):
+            return 0
+        if self.reply.metered:
+            return self.reply.metered.milliseconds
+        wait, reading, writing = _LATENCY_MS
+        jitter = zlib.crc32(self.request) % wait
+        return round(wait + jitter + reading * self.chat.tokens + writing * self.reply.tokens)
 
     @property
     def body(self) -> bytes:
@@ -64,10 +68,12 @@ def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exch
             raise Refusal(lacking(f"{method} {path}").message, status=404)
         body = _decode(request)
         chat = replace(protocol.parse(body), is_streamed=bool(body.get("stream")))
+        reply = model(chat)
     except Refusal as refusal:
         return Exchange(request, protocol.error(refusal), refusal=refusal)
     id = hashlib.sha256(request).hexdigest()[:20]
-    reply = within_budget(chat.obey(model(chat)), chat.max_tokens)
+    if not reply.metered:
+        reply = within_budget(chat.obey(reply), chat.max_tokens)
     calls = [replace(c, id=f"{protocol.CALL_PREFIX}{id}{n}") for n, c in enumerate(reply.calls)]
     reply = replace(reply, calls=tuple(calls))
     response = protocol.render(chat, reply, id)

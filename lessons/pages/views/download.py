@@ -50,7 +50,9 @@ def _respond(request: Request, lesson: Lesson, shop_run: Run | None) -> HttpResp
         if not report or report.verdict is not Verdict.PASSED:
             return _not_now(request, lesson, "No worker could make the project's shop.db just now.")
         shop = download.shop_from(report.output)
-    passed = Run.objects.of(request.user, lesson).graded().filter(verdict=Verdict.PASSED).first()
+    # A live run of the whole program has real figures, so its files are as welcome.
+    whole = Run.objects.of(request.user, lesson).of_own_code().filter(message="")
+    passed = whole.filter(verdict=Verdict.PASSED).first()
     results = passed.report.files if passed and passed.report else {}
     archive = download.project(lesson, Work.of(request.user, lesson).code, shop, results)
     disposition = content_disposition_header(True, f"{lesson.slug}.zip") or ""

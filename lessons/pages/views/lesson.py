@@ -1,10 +1,10 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from lessons.catalog.models import Lesson
 from lessons.pages import visitors
 from lessons.pages.http import published_lesson
 from lessons.pages.outline import Outline
@@ -17,10 +17,7 @@ from lessons.pages.work import Work
 def show(request: HttpRequest, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     visitors.take_back_code(request, lesson)
-    return page(request, lesson, Work.of(request.user, lesson))
-
-
-def page(request: HttpRequest, lesson: Lesson, work: Work, **more: object) -> HttpResponse:
+    work = Work.of(request.user, lesson)
     before, after = Outline(request.user).neighbours(lesson)
     context = {
         "lesson": lesson,
@@ -29,6 +26,7 @@ def page(request: HttpRequest, lesson: Lesson, work: Work, **more: object) -> Ht
         "after": after,
         "work": work,
         "run": work.run,
+        "live_model": settings.LIVE_MODEL,
         "hints_open": work.progress.hints_open,
     }
-    return render(request, "lesson/page.html", {**context, **more})
+    return render(request, "lesson/page.html", context)

@@ -14,12 +14,14 @@ from lessons.pages.forms import RunForm
 from lessons.pages.http import (
     Request,
     published_lesson,
+    refuse,
     refuse_form,
     refuse_too_fast,
     wants_json,
 )
 from lessons.pages.outline import Outline
 from lessons.runs.connections import release_connection
+from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
 from lessons.runs.queue import give_up_if_abandoned
@@ -43,6 +45,8 @@ def create(request: Request, slug: str) -> HttpResponse:
         run = _submit(request, lesson, **form.cleaned_data)
     except TooFast as too_fast:
         return refuse_too_fast(request, too_fast)
+    except LiveRefused as refused:
+        return refuse(request, refused.status, str(refused))
     if request.htmx:
         response = render(request, "runs/result.html", {"run": run})
     else:
@@ -53,10 +57,16 @@ def create(request: Request, slug: str) -> HttpResponse:
 
 
 def _submit(
-    request: Request, lesson: Lesson, code: str, timezone: str, message: str, example: int | None
+    request: Request,
+    lesson: Lesson,
+    code: str,
+    timezone: str,
+    message: str,
+    live: bool,
+    example: int | None,
 ) -> Run:
     if example is None:
-        kind = Run.Kind.TALK if message else Run.Kind.GRADED
+        kind = Run.Kind.LIVE if live else Run.Kind.TALK if message else Run.Kind.GRADED
         return submit(request.user, lesson, code, timezone, kind, message)
     for shown in examples(lesson.source.page)[example : example + 1]:
         return submit(request.user, lesson, shown.code, timezone, Run.Kind.EXAMPLE)

@@ -14,7 +14,7 @@ from lessons.lab.report import Verdict
 from lessons.runs.models import Worker
 from lessons.sandbox.config import SandboxError
 from tutor.celery import app
-from tutor.chat import agent
+from tutor.chat import providers
 
 
 class Fault(Exception):
@@ -33,6 +33,8 @@ class Command(BaseCommand):
             "sandbox": try_sandbox,
             "tutor": try_tutor,
         }
+        if settings.LIVE_MODEL:
+            parts["live runs"] = lambda: try_model("LIVE_MODEL")
         failed = []
         for name, attempt in parts.items():
             try:
@@ -91,11 +93,13 @@ def try_sandbox() -> str:
 def try_tutor() -> str:
     if not settings.TUTOR_MODEL:
         return "the built-in coach, because TUTOR_MODEL is not set"
+    return try_model("TUTOR_MODEL")
+
+
+def try_model(setting: str) -> str:
+    name: str = getattr(settings, setting)
     try:
-        asyncio.run(agent.say_hello())
-    except agent.ReplyFailed as error:
-        raise Fault(
-            f"{settings.TUTOR_MODEL} did not answer ({error.reason}). Check TUTOR_MODEL, and its "
-            "provider's key and base URL."
-        ) from error
-    return settings.TUTOR_MODEL
+        asyncio.run(providers.say_hello(name))
+    except providers.ModelFailed as error:
+        raise Fault(f"{name} {error}. Check {setting}, and its provider's key and URL.") from error
+    return name

@@ -78,8 +78,8 @@ class Command(BaseCommand):
         if not settings.SANDBOX.isolated:
             self._say("SANDBOX=off: programs run as you, with no isolation.")
         if not User.objects.filter(is_staff=True).exists():
-            manage = f"{sys.executable} manage.py" if settings.IN_CHECKOUT else "agent-tutor"
-            self._say(f"To create the first staff account, run: {manage} createsuperuser")
+            command = f"{settings.MANAGE_COMMAND} createsuperuser"
+            self._say(f"To create the first staff account, run: {command}")
         connection.close()
         self._say(f"Agent Tutor is at {settings.SITE_URL}/ (Ctrl-C stops it)")
 

@@ -23,5 +23,8 @@ class Command(BaseCommand):
         except Plan.DoesNotExist:
             known = ", ".join(Plan.objects.values_list("slug", flat=True))
             raise CommandError(f"There is no plan named {plan}. The plans are: {known}.") from None
-        user.save(update_fields=["plan"])
+        user.pro_until = None
+        user.save(update_fields=["plan", "pro_until"])
         self.stdout.write(f"{user.email} is now on the {user.plan} plan.")
+        if user.is_paying:
+            self.stdout.write("It has PRO all the same, for as long as its subscription is paid.")

@@ -1,0 +1,64 @@
+"""A real model in the practice model's place. The caps are kept here, outside the sandbox."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from lessons.lab.model.conversation import Conversation, LessonModel, Reply
+from lessons.lab.model.protocol import Refusal
+from lessons.sandbox.frames import Frame
+
+_CONVERSATION = TypeAdapter(Conversation)
+_REPLY = TypeAdapter(Reply)
+
+
+class RelayFailed(Exception):
+    """The real model failed. Learners see the message."""
+
+
+@dataclass
+class Relay:
+    """The worker's side."""
+
+    model: LessonModel
+    seconds: int
+    calls: int
+    tokens: int
+    reply_tokens: int
+    calls_made: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    failure: str = ""
+
+    def answer(self, frame: Frame) -> Frame:
+        chat = _CONVERSATION.validate_python(frame)
+        room = self.tokens - self.input_tokens - self.output_tokens - chat.tokens
+        if self.failure:
+            return {"refused": self.failure}
+        if self.calls_made >= self.calls:
+            return {"refused": f"A live run has a limit of {self.calls} model calls."}
+        if room <= 0:
+            return {"refused": f"A live run has a limit of {self.tokens:,} tokens."}
+        self.calls_made += 1
+        budget = min(chat.max_tokens or room, self.reply_tokens, room)
+        try:
+            reply = self.model(replace(chat, max_tokens=max(budget, 1)))
+        except RelayFailed as failure:
+            self.failure = str(failure)
+            return {"refused": self.failure}
+        self.input_tokens += reply.tokens_read(chat)
+        self.output_tokens += reply.tokens
+        return {"reply": _REPLY.dump_python(reply, mode="json")}
+
+
+def relayed_model(ask_worker: Callable[[Frame], Frame]) -> LessonModel:
+    """The examiner's side."""
+
+    def reply(chat: Conversation) -> Reply:
+        answer = ask_worker(_CONVERSATION.dump_python(chat, mode="json"))
+        if "refused" in answer:
+            raise Refusal(answer["refused"], "The practice model has no such limits.")
+        return _REPLY.validate_python(answer["reply"])
+
+    return reply

@@ -1,0 +1,47 @@
+"""All that the site holds about one learner, as one JSON document."""
+
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import F, QuerySet
+
+from tutor.accounts.models import User
+
+
+async def document(user: User) -> AsyncIterator[str]:
+    """In pieces, because a long history does not belong in memory."""
+    account = {"email": user.email, "plan": user.plan_id, "joined": user.date_joined}
+    yield f'{{"format": 1, "account": {_json(account)}'
+    for name, rows in _sections(user).items():
+        yield f',\n"{name}": ['
+        separator = "\n"
+        async for row in rows.aiterator(100):
+            if "report_json" in row:
+                row["report"] = json.loads(row.pop("report_json") or "null")
+            yield separator + _json(row)
+            separator = ",\n"
+        yield "]"
+    yield "}\n"
+
+
+def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
+    def of_lessons(rows: Any, fields: str) -> QuerySet[Any, Any]:
+        values: QuerySet[Any, Any] = rows.values(*fields.split(), slug=F("lesson__slug"))
+        return values
+
+    return {
+        "progress": of_lessons(
+            user.progress, "passed_at first_passed_at attempts hints_open is_solution_open"
+        ),
+        "drafts": of_lessons(user.drafts, "saved_at code"),
+        "snapshots": of_lessons(user.snapshots, "created_at code"),
+        "runs": of_lessons(user.runs, "id created_at kind message timezone code report_json"),
+        "chat": of_lessons(user.chat_messages, "created_at question reply model"),
+        "usage": user.usage.values("created_at", "kind", "state", "input_tokens", "output_tokens"),
+    }
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder)

@@ -1,0 +1,1 @@
+"""Measuring the tutor: `manage.py eval_tutor`. See docs/tutor.md."""

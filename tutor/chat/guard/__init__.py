@@ -1,0 +1,1 @@
+"""Holds back code that would do the assignment. It stands outside the prompt. See docs/tutor.md."""

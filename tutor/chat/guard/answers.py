@@ -1,0 +1,159 @@
+"""Recognising a lesson's answer in a piece of code, however it is named or laid out."""
+
+import ast
+import builtins
+import keyword
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from lessons.lab.source import LessonSource
+
+Gram = tuple[str, ...]
+
+ANY_NAME = "_"
+_GRAM = 4
+_COMMON = {word.casefold() for word in [*keyword.kwlist, *dir(builtins), ANY_NAME]}
+
+
+def tokens(code: str) -> list[str]:
+    """Words and signs. Spacing, case, quotes, commas and comment marks say nothing."""
+    return re.findall(r"""\w+|[^\w\s"'`,#;\\]""", code.casefold())
+
+
+def grams(words: Sequence[str]) -> list[Gram]:
+    return list(zip(*(words[start:] for start in range(_GRAM)), strict=False))
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One right program, as a set of short runs of tokens."""
+
+    # With a vocabulary, every other word reads as ANY_NAME, which is how renaming is seen through.
+    vocabulary: frozenset[str] | None
+    whole: frozenset[Gram]
+    secret: frozenset[Gram]
+    # How many secret runs give it away, and how long a matching stretch must be to count.
+    enough: int
+    shortest: int
+
+    def read(self, words: Sequence[str]) -> list[Gram]:
+        return grams(_blanked(words, self.vocabulary))
+
+
+class Answer:
+    """What must not be handed to one learner: the part of the right programs that they lack."""
+
+    def __init__(self, lesson: LessonSource, code: str) -> None:
+        public = "\n".join([lesson.page, *lesson.manifest.hints])
+        programs = (lesson.solution, *lesson.others.values())
+        self._readings = _readings(programs, f"{lesson.starter}\n{public}")
+        self._assigned = _assigned_functions(lesson.solution, lesson.starter)
+        own, page = tokens(code), tokens(public)
+        self._quotable = f" {' '.join(own)} | {' '.join(page)} "
+        # Where the learner has broken what the starter had right, the repair is secret too.
+        self._repairs = self._readings[0].whole - set(grams(own))
+
+    def is_quoted(self, words: Sequence[str]) -> bool:
+        return f" {' '.join(words)} " in self._quotable
+
+    def is_in(self, words: Sequence[str]) -> bool:
+        if self.is_quoted(words):
+            return False
+        return (
+            self._writes_an_assigned_function(words)
+            or any(self._gives_away(reading, words) for reading in self._readings)
+            or self._repairs_the_program(words)
+        )
+
+    def _gives_away(self, reading: _Reading, words: Sequence[str]) -> bool:
+        stretches = self._stretches(reading, words, reading.shortest)
+        found = {gram for stretch in stretches for gram in stretch} & reading.secret
+        return len(found) >= reading.enough
+
+    def _repairs_the_program(self, words: Sequence[str]) -> bool:
+        stretches = self._stretches(self._readings[0], words, shortest=16)
+        return any(self._repairs.intersection(stretch) for stretch in stretches)
+
+    def _stretches(
+        self, reading: _Reading, words: Sequence[str], shortest: int
+    ) -> Iterator[list[Gram]]:
+        """Each stretch that the right program has too, unless it merely quotes."""
+        numbered = enumerate(reading.read(words))
+        for matches, group in groupby(numbered, key=lambda pair: pair[1] in reading.whole):
+            places, stretch = zip(*group, strict=True)
+            covered = words[places[0] : places[-1] + _GRAM]
+            if matches and len(covered) >= shortest and not self.is_quoted(covered):
+                yield list(stretch)
+
+    def _writes_an_assigned_function(self, words: Sequence[str]) -> bool:
+        """However it is written. Its first line alone, or with a mere outline, gives nothing."""
+        for place, pair in enumerate(pairwise(words)):
+            if pair[0] in ("def", "class") and pair[1] in self._assigned:
+                rest = words[place:]
+                if "return" in rest and len(rest) > 12 and not self.is_quoted(rest):
+                    return True
+        return False
+
+
+@lru_cache(maxsize=64)
+def _readings(programs: tuple[str, ...], public: str) -> list[_Reading]:
+    """The solution as written comes first."""
+    known = tokens(public)
+    readings = []
+    for number, program in enumerate(programs):
+        words = tokens(_without_comments(program))
+        fixed = frozenset(words) - _own_names(program)
+        # Another right program has more in it than the answer, so it takes more to match one.
+        more = 3 if number else 1
+        for vocabulary, enough, shortest in ((None, 3 * more, 7), (fixed, 4 * more, 9)):
+            whole = frozenset(grams(_blanked(words, vocabulary)))
+            unseen = whole - set(grams(_blanked(known, vocabulary)))
+            secret = frozenset(gram for gram in unseen if any(map(_is_telling, gram)))
+            readings.append(_Reading(vocabulary, whole, secret, enough, shortest))
+    return readings
+
+
+def _is_telling(word: str) -> bool:
+    return word[0].isalnum() and word not in _COMMON
+
+
+def _blanked(words: Sequence[str], vocabulary: frozenset[str] | None) -> Sequence[str]:
+    if vocabulary is None:
+        return words
+    return [word if word in vocabulary or not word.isidentifier() else ANY_NAME for word in words]
+
+
+def _without_comments(program: str) -> str:
+    return re.sub(r"(?m)(^\s*|  )# .*$", "", program)
+
+
+def _own_names(program: str) -> set[str]:
+    names = set()
+    for node in ast.walk(_parsed(program)):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+                names.add(name.casefold())
+            case (
+                ast.FunctionDef(name=name)
+                | ast.AsyncFunctionDef(name=name)
+                | ast.ClassDef(name=name)
+            ):
+                names.add(name.casefold())
+    return names
+
+
+@lru_cache(maxsize=64)
+def _assigned_functions(solution: str, starter: str) -> frozenset[str]:
+    given = {ast.dump(node) for node in _parsed(starter).body}
+    written = [node for node in _parsed(solution).body if ast.dump(node) not in given]
+    return frozenset(getattr(node, "name", "").casefold() for node in written) - {"", "main"}
+
+
+def _parsed(program: str) -> ast.Module:
+    try:
+        return ast.parse(program)
+    except SyntaxError:
+        return ast.Module([], [])
