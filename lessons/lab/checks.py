@@ -11,8 +11,9 @@ from lessons.lab.report import Verdict
 if TYPE_CHECKING:
     from lessons.lab.trace import ToolUse
 
-# Where to look: a line's number, a name that the program defines, or a call in its trace.
-Place: TypeAlias = "int | str | ToolUse | None"
+# Where to look: a line's number; a name that the program defines, or else text on one of its
+# lines; several of those, of which the first found counts; or a call in its trace.
+Place: TypeAlias = "int | str | tuple[str, ...] | ToolUse | None"
 
 
 class Failure(Exception):

@@ -122,9 +122,9 @@ class _Examination:
         )
 
     def _line_for(self, at: Place) -> int | None:
-        if isinstance(at, ToolUse):
-            at = at.name
-        line = self.lab.line_of(at) if isinstance(at, str) else at
+        if isinstance(at, ToolUse | str):
+            at = (at if isinstance(at, str) else at.name,)
+        line = self.lab.line_of(*at) if isinstance(at, tuple) else at
         return line if line and 0 < line <= self.job.code.count("\n") + 1 else None
 
     def _step_for(self, at: Place) -> int | None:

@@ -108,9 +108,14 @@ class Lab:
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return ast.Module([], [])
 
-    def line_of(self, name: str) -> int | None:
-        """The first line that defines a function, a class or a variable."""
-        return min(self._definitions.get(name, []), default=None)
+    def line_of(self, *texts: str) -> int | None:
+        """For the first of these that the program has: the line that defines it, or contains it."""
+        lines = list(enumerate(self.code.split("\n"), 1))
+        for text in texts:
+            containing = [n for n, line in lines if text in line and line.lstrip()[:1] != "#"]
+            if found := self._definitions.get(text) or containing:
+                return min(found)
+        return None
 
     @cached_property
     def _definitions(self) -> dict[str, list[int]]:

@@ -51,6 +51,12 @@ def _about_a_concept(question: str, context: Context) -> str:
         f"From “{each.heading}” in [{literal(each.title)}](/lessons/{each.slug}/):\n\n> {each.text}"
         for each in passages
     ]
+    words = keywords(question)
+    quotes += [
+        f"Hint {number}: {hint}"
+        for number, hint in enumerate(context.lesson.manifest.hints, 1)
+        if all(word in hint.casefold() for word in words)
+    ]
     found = "nothing more" if quotes else "nothing"
     return _first_unsaid(quotes, context) or (
         f"I found {found} on that in the course. {_LIMITS}: I search the course's English text and "

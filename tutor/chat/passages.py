@@ -12,8 +12,8 @@ from lessons.catalog.models import Lesson, Revision
 
 _FILLER = frozenset(
     """a about again all also an and any are as at be been but by can could did do does exactly
-    explain for from get go has have here how i if in into is it its just know like me mean means
-    more my need not of on or our please really s should so some t tell than that the their them
+    explain for from get go has have hello here hi how i if in into is it its just know like me mean means
+    more my need not of on or our please really s should so some t tell than thanks that the their them
     then there these they this to understand us use used want was we were what when where which who
     why will with work works would you your""".split()  # noqa: SIM905
 )
@@ -56,12 +56,19 @@ class Index:
         with self._lock:
             for word in words:
                 for number, score in self._db.execute(query, [f'"{word}"']):
-                    weight = 1.3 if self._passages[number].slug == near else 1
+                    weight = _weight(self._passages[number], word, near)
                     scores[number] = scores.get(number, 0) + score * weight
                     hits[number] += 1
         found = [number for number in hits if hits[number] >= len(words) * _COVERAGE]
         found.sort(key=lambda number: (hits[number], scores[number]), reverse=True)
         return [self._passages[number] for number in found[:count]]
+
+
+def _weight(passage: Passage, word: str, near: str) -> float:
+    """More for the lesson in hand and for a passage that defines the word; less for an aside."""
+    defines = re.search(rf"(?i)\*\*{word}|\b{word}`? (?:is|are|says|means)\b", passage.text)
+    is_aside = "mistakes" in passage.heading
+    return (1.3 if passage.slug == near else 1) * (1.5 if defines else 1) * (0.7 if is_aside else 1)
 
 
 def course_index() -> Index:

@@ -55,15 +55,29 @@ class Answer:
         self._quotable = f" {' '.join(own)} | {' '.join(page)} "
         # Where the learner has broken what the starter had right, the repair is secret too.
         self._repairs = self._readings[0].whole - set(grams(own))
+        # The first token of a line is left out: unmarked code is noticed only from its second.
+        self._missing_lines = [
+            f" {' '.join(line[1:])} "
+            for line in _statements(lesson.solution)
+            if len(line) > _GRAM and not self.is_quoted(line)
+        ]
+        right, theirs = _indents(lesson.solution), _indents(code)
+        self._reindented = {
+            pair: step for pair, step in right.items() if theirs.get(pair, step) != step
+        }
 
     def is_quoted(self, words: Sequence[str]) -> bool:
         return f" {' '.join(words)} " in self._quotable
 
-    def is_in(self, words: Sequence[str]) -> bool:
-        if self.is_quoted(words):
+    def is_in(self, code: str) -> bool:
+        if self._reindented.items() & _indents(code).items():
+            return True
+        if self.is_quoted(words := tokens(code)):
             return False
+        spelled = f" {' '.join(words)} "
         return (
-            self._writes_an_assigned_function(words)
+            any(line in spelled for line in self._missing_lines)
+            or self._writes_an_assigned_function(words)
             or any(self._gives_away(reading, words) for reading in self._readings)
             or self._repairs_the_program(words)
         )
@@ -114,6 +128,30 @@ def _readings(programs: tuple[str, ...], public: str) -> list[_Reading]:
             secret = frozenset(gram for gram in unseen if any(map(_is_telling, gram)))
             readings.append(_Reading(vocabulary, whole, secret, enough, shortest))
     return readings
+
+
+def _statements(program: str) -> list[list[str]]:
+    """The tokens of each statement that has no block of its own, but for imports and docstrings."""
+    kinds = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return | ast.Raise | ast.Expr
+    lines = program.split("\n")
+    return [
+        tokens(_without_comments("\n".join(lines[node.lineno - 1 : node.end_lineno])))
+        for node in ast.walk(_parsed(program))
+        if isinstance(node, kinds) and not _is_docstring(node)
+    ]
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _indents(code: str) -> dict[tuple[str, str], int]:
+    """How far each line steps in or out, by the tokens on either side of the line break."""
+    lines = [(tokens(line), len(line) - len(line.lstrip())) for line in code.split("\n")]
+    return {
+        (" ".join(above[-2:]), " ".join(below[:3])): indent - last_indent
+        for (above, last_indent), (below, indent) in pairwise(line for line in lines if line[0])
+    }
 
 
 def _is_telling(word: str) -> bool:

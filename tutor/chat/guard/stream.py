@@ -6,6 +6,7 @@ from tutor.chat.guard.answers import Answer, tokens
 
 HELD_BACK = "*[Code held back: it would do the assignment for you.]*"
 
+_CRUMB_CHARS = 1500
 _FENCE = re.compile(r"(`{3,}|~{3,})[^\n]*\n(?P<code>.*?)(?:\1|\Z)", re.DOTALL)
 _INLINE = re.compile(r"(`+)(?P<code>.+?)(?:\1|(?=\n\n)|\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\s`]+")
@@ -23,8 +24,8 @@ class Guard:
         self._answer = answer
         self._pending = ""
         self._at_line_start = True
-        # Small pieces that were let through, in case they add up.
-        self._crumbs: list[str] = []
+        # The code that was let through last, in case small pieces add up.
+        self._crumbs = ""
         self._just_held = False
         self.held = 0
 
@@ -74,8 +75,9 @@ class Guard:
             word = _WORD.match(text)
             return word.end() if word else len(text)
         first, *others = text.split("\n")
-        if not self._at_line_start and (stop := _SENTENCE_END.search(first)):
-            return stop.start()
+        for stop in [] if self._at_line_start else _SENTENCE_END.finditer(first):
+            if _is_closed(first[: stop.start()]):
+                return stop.start()
         end = len(first)
         for number, line in enumerate(others, 1):
             is_whole = number < len(others)
@@ -88,12 +90,17 @@ class Guard:
         return end
 
     def _judge(self, answer: Answer, text: str, code: str) -> str:
-        words = tokens(code)
-        is_quote = len(words) > 4 and answer.is_quoted(words)
-        if is_quote or not (answer.is_in(words) or answer.is_in([*self._crumbs, *words])):
-            self._crumbs += [] if is_quote else words
+        # After one attempt, the rest of the reply's code is taken to be more of it.
+        is_more = self.held and len(tokens(code)) > 2
+        if not (is_more or answer.is_in(code) or answer.is_in(f"{self._crumbs}\n{code}")):
+            self._crumbs = f"{self._crumbs}\n{code}"[-_CRUMB_CHARS:]
             self._just_held = False
             return text
         self.held += 1
         notice, self._just_held = "" if self._just_held else HELD_BACK, True
         return notice
+
+
+def _is_closed(code: str) -> bool:
+    opened = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+    return opened <= 0 and code.count('"') % 2 == 0 and not code.lstrip().startswith("=")
