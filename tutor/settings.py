@@ -173,7 +173,11 @@ if "sqlite" in _database.get("ENGINE", ""):
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
-elif "postgresql" not in _database.get("ENGINE", ""):
+elif "postgresql" in _database.get("ENGINE", ""):
+    # Each request in flight has a thread of its own, so a burst would use up the server's slots.
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10}
+    _database["CONN_HEALTH_CHECKS"] = True
+else:
     raise ImproperlyConfigured("DATABASE_URL must begin with postgres:// or sqlite://.")
 DATABASES = {"default": _database}
 

@@ -49,7 +49,10 @@ class Shift:
     def grade_waiting_runs(self) -> None:
         self._problem()  # Wait for the warm server first: a claimed run's time is counted.
         while not self.ending.is_set() and (run := queue.claim()):
-            queue.finish(run, grade(self.grader, run, _source_of(run.revision_id)))
+            lesson = _source_of(run.revision_id)
+            if connection.vendor == "postgresql":
+                connection.close()  # Back to the pool, which is smaller than our threads.
+            queue.finish(run, grade(self.grader, run, lesson))
 
     def sweep(self) -> None:
         problem = self._problem()

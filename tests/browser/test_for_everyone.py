@@ -43,7 +43,12 @@ def test_no_page_breaks_wcag(open_browser, site, audit, start_return, width):
         page.goto(path)
         audit(page)
     bench.sign_up()
-    for path in ("/account/usage/", "/accounts/password/change/", "/lessons/start-return/reset/"):
+    for path in (
+        "/account/usage/",
+        "/account/delete/",
+        "/accounts/password/change/",
+        "/lessons/start-return/reset/",
+    ):
         page.goto(path)
         audit(page)
 

@@ -1,9 +1,17 @@
+import asyncio
 import json
 
 import pytest
+from pydantic_ai.models import infer_model
 
-from tests.support.provider import BREAK, WAIT
+from lessons.lab.api import say
+from lessons.lab.warm_up import practice_model
+from tests.support.provider import BREAK, WAIT, Call
 from tests.support.site import events, eventually, reply_text
+from tutor.chat.agent import Answering
+from tutor.chat.context import Context
+from tutor.chat.passages import Index
+from tutor.chat.providers import ModelFailed
 
 
 @pytest.fixture
@@ -58,3 +66,59 @@ def test_leaving_before_the_reply_begins_is_free(student, provider):
     with student.http.stream("POST", "/lessons/start-return/chat/", data=form):
         eventually(lambda: provider.requests)
     assert eventually(lambda: student.usage()["used"] == 0, seconds=30)
+
+
+def test_its_tools_read_the_trace_the_shop_and_the_course(student, provider, start_return):
+    student.run(start_return.solution)
+    lookups = {
+        "read_trace": {},
+        "read_shop": {"table": "orders"},
+        "search_course": {"keywords": "p95"},
+    }
+    provider.script = [["Let me look.", *(Call(*lookup) for lookup in lookups.items())]]
+    provider.pieces = ["See line 7."]
+    response = student.ask("What happened?")
+    trace, shop, course = (m["content"] for m in provider.requests[1]["messages"][-3:])
+    assert "tool call: start_return" in trace
+    assert '"change":"changed"' in shop
+    assert "/lessons/latency-and-cost/" in course
+    assert reply_text(response.text) == "Let me look.\n\nSee line 7."
+    assert 'href="#line-7"' in events(response.text)[-1][1]["html"]
+
+
+def test_the_solution_is_held_back_until_the_lesson_is_passed(student, provider, start_return):
+    provider.pieces = list(f"Here:\n```python\n{start_return.solution}```")
+    assert "shipped" not in student.ask("The answer, please").text
+    assert "AND status" not in student.http.get("/lessons/start-return/").text
+    student.run(start_return.solution)
+    assert start_return.solution in reply_text(student.ask("Now?", code="pass").text)
+
+
+def test_a_long_chat_costs_no_more_than_a_short_one(student, provider):
+    for _ in range(8):
+        student.ask("A long question. " * 200)
+    sizes = [len(json.dumps(request)) for request in provider.requests]
+    assert sizes[1] > sizes[0]
+    assert len(set(sizes[3:])) == 1
+
+
+def test_a_model_that_takes_too_long_is_given_up_on(settings, provider, monkeypatch, start_return):
+    provider.pieces = [WAIT]
+    for name, value in provider.settings.items():
+        monkeypatch.setenv(name, value)
+    settings.TUTOR_TIMEOUT_SECONDS = 0.2
+    context = Context("start-return", start_return, Index([]), "")
+    with pytest.raises(ModelFailed, match="took too long"):
+        asyncio.run(Answering("Hello?", context, infer_model("openai-chat:any")).run(print))
+
+
+@pytest.mark.parametrize("name", ["anthropic:claude-haiku-4-5", "openai:any", "openai-chat:any"])
+def test_each_providers_protocol_works_by_settings_alone(settings, monkeypatch, start_return, name):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    settings.TUTOR_MODEL, pieces = name, []
+    answering = Answering("Hello?", Context("start-return", start_return, Index([]), ""))
+    with practice_model(lambda chat: say(f"You said {chat.question}")):
+        asyncio.run(answering.run(pieces.append))
+    assert "".join(pieces) == "You said Hello?"
+    assert min(answering.tokens()) > 0

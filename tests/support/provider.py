@@ -3,9 +3,16 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 BREAK = object()
 WAIT = object()
+USAGE = {"prompt_tokens": 900, "completion_tokens": 9, "total_tokens": 909}
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: dict
 
 
 class Provider(ThreadingHTTPServer):
@@ -17,6 +24,8 @@ class Provider(ThreadingHTTPServer):
         self.reset()
         self.settings = {
             "TUTOR_MODEL": "openai-chat:stand-in",
+            "LIVE_MODEL": "openai-chat:stand-in",
+            "LIVE_MODEL_CALLS": "50",
             "OPENAI_API_KEY": "sk-test-key",
             "OPENAI_BASE_URL": f"http://127.0.0.1:{self.server_port}/v1",
         }
@@ -28,6 +37,8 @@ class Provider(ThreadingHTTPServer):
         self.status = 200
         # Texts to stream. WAIT holds the stream until `go_on` is set, and BREAK cuts it off.
         self.pieces = ["Which rows ", "does your **UPDATE** match?"]
+        # Lists of pieces for the next requests, ahead of `pieces`. A Call asks for a tool.
+        self.script = []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -55,29 +66,57 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.send_header("Connection", "close")
         self.send_header("x-should-retry", "false")
-        self.send_header("Content-Type", "text/event-stream")
+        kind = "text/event-stream" if request.get("stream") else "application/json"
+        self.send_header("Content-Type", kind)
         self.end_headers()
-        if self.server.status == 200 and not self._stream():
-            return
+        if self.server.status == 200:
+            pieces = self.server.script.pop(0) if self.server.script else self.server.pieces
+            if not (self._stream if request.get("stream") else self._whole)(pieces):
+                return
         self._chunk("")
 
-    def _stream(self):
+    def _whole(self, pieces):
+        text = "".join(piece for piece in pieces if isinstance(piece, str))
+        message = {"role": "assistant", "content": text, "tool_calls": _calls(pieces) or None}
+        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        self._chunk(_completion("chat.completion", [choice], usage=USAGE))
+        return True
+
+    def _stream(self, pieces):
         go_on = self.server.go_on
-        for piece in self.server.pieces:
+        for piece in pieces:
             if piece is BREAK:
                 return False
             if piece is WAIT:
-                go_on.wait(60)
-            else:
+                go_on.wait(120)
+            elif isinstance(piece, str):
                 self._event([{"index": 0, "delta": {"role": "assistant", "content": piece}}])
-        self._event([{"index": 0, "delta": {}, "finish_reason": "stop"}])
-        self._event([], usage={"prompt_tokens": 900, "completion_tokens": 9, "total_tokens": 909})
+        self._event(
+            [{"index": 0, "delta": {"tool_calls": _calls(pieces)}, "finish_reason": "stop"}]
+        )
+        self._event([], usage=USAGE)
         self._chunk("data: [DONE]\n\n")
         return True
 
     def _event(self, choices, **more):
-        chunk = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "stand-in"}
-        self._chunk(f"data: {json.dumps({**chunk, 'choices': choices, **more})}\n\n")
+        self._chunk(f"data: {_completion('chat.completion.chunk', choices, **more)}\n\n")
 
     def _chunk(self, text):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(text.encode()), text.encode()))
+
+
+def _completion(kind, choices, **more):
+    fields = {"id": "1", "object": kind, "created": 1, "model": "stand-in"}
+    return json.dumps({**fields, "choices": choices, **more})
+
+
+def _calls(pieces):
+    functions = [
+        {"name": piece.name, "arguments": json.dumps(piece.arguments)}
+        for piece in pieces
+        if isinstance(piece, Call)
+    ]
+    return [
+        {"index": index, "id": f"call_{index}", "type": "function", "function": function}
+        for index, function in enumerate(functions)
+    ]

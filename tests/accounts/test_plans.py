@@ -1,0 +1,97 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.utils import timezone
+
+from tutor.accounts.allowance import Refused, allowance_of, reserve_message
+from tutor.accounts.models import Budget, Plan, Usage, User
+
+
+def send(user, count=1, model="", tokens=(0, 0)):
+    for _ in range(count):
+        reserve_message(user).settle(True, model, *tokens)
+
+
+def a_month_passes():
+    Usage.objects.update(created_at=timezone.now() - timedelta(days=32))
+
+
+def figures(user):
+    allowance = allowance_of(user)
+    return allowance.used, allowance.limit
+
+
+def test_the_free_plan_does_not_renew_unless_staff_say_so(learner):
+    send(learner, 30)
+    a_month_passes()
+    assert figures(learner) == (30, 30)
+    Plan.objects.filter(pk="free").update(renews_monthly=True)
+    assert figures(learner) == (0, 30)
+
+
+def test_granted_messages_are_used_once_and_after_the_plans(learner):
+    Plan.objects.filter(pk="free").update(message_limit=2, renews_monthly=True)
+    User.objects.update(extra_messages=3)
+    send(learner, 4)
+    assert figures(learner) == (4, 5)
+    a_month_passes()
+    assert figures(learner) == (0, 3)
+
+
+@pytest.mark.parametrize(("days", "plan"), [(0, "pro"), (-1, "free")])
+def test_pro_can_be_granted_until_a_date(learner, days, plan):
+    User.objects.update(pro_until=timezone.localdate() + timedelta(days=days))
+    assert allowance_of(learner).plan.slug == plan
+
+
+def test_a_published_price_is_used_and_otherwise_the_budgets(learner):
+    Budget.objects.create(input_price=2, output_price=10)
+    send(learner, model="openai-chat:my-own-model", tokens=(1000, 100))
+    send(learner, model="anthropic:claude-haiku-4-5", tokens=(1000, 100))
+    assert [u.cost for u in Usage.objects.order_by("pk")] == [Decimal("0.003"), Decimal("0.0015")]
+
+
+def test_the_daily_cap_stops_real_models_and_not_the_coach(learner, settings):
+    Budget.objects.create(daily_cap="0.01", input_price=10)
+    send(learner, model="openai-chat:my-own-model", tokens=(1000, 0))
+    send(learner)
+    settings.TUTOR_MODEL = "openai-chat:my-own-model"
+    with pytest.raises(Refused, match="spending cap"):
+        reserve_message(learner)
+    a_month_passes()
+    assert reserve_message(learner)
+
+
+def test_staff_see_tokens_and_cost_by_day_and_learner(client, learner, make_user):
+    send(learner, 2, "anthropic:claude-haiku-4-5", (1000, 100))
+    client.force_login(make_user("owner", is_staff=True, is_superuser=True))
+    response = client.get("/admin/accounts/usage/")
+    totals = {"uses": 2, "read": 2000, "written": 200, "spent": Decimal("0.003")}
+    assert list(response.context["totals"]["day"]) == [{"group": timezone.localdate(), **totals}]
+    assert list(response.context["totals"]["learner"]) == [{"group": learner.email, **totals}]
+    assert "$0.0030" in response.text
+    assert client.get("/admin/accounts/budget/add/").status_code == 200
+
+
+def test_without_stripe_the_page_says_how_to_get_pro(client, learner, settings):
+    assert "set_plan learner@example.com pro" in client.get("/account/usage/").text
+    settings.SITE_IS_LOOPBACK = False
+    page = client.get("/account/usage/").text
+    assert "ask whoever runs it" in page
+    assert "set_plan" not in page
+
+
+def test_a_learner_can_export_everything_and_then_delete_it(site):
+    learner, other = site.learner(), site.learner()
+    learner.run("print('mine')")
+    other.run("print('theirs')")
+    learner.ask("A question")
+    data = learner.http.get("/account/export/").json()
+    assert data["account"]["email"] == learner.email
+    assert [run["report"]["output"][:4] for run in data["runs"]] == ["mine"]
+    assert [message["question"] for message in data["chat"]] == ["A question"]
+
+    assert "not this account" in learner.post("/account/delete/", email=other.email).text
+    assert learner.post("/account/delete/", email=learner.email.upper()).status_code == 302
+    assert learner.sign_up().http.get("/account/export/").json()["runs"] == []

@@ -1,0 +1,63 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import psycopg
+import pytest
+
+from tests.support.contract import NINE_LINES
+from tests.support.postgres import postgres
+from tests.support.provider import WAIT
+from tests.support.site import Learner, Site, eventually, reply_text
+
+
+@pytest.fixture(scope="module", params=["SQLite", "PostgreSQL"])
+def two_sites(request, tmp_path_factory, _provider):
+    folder = tmp_path_factory.mktemp("two")
+    with ExitStack() as stack:
+        url = stack.enter_context(postgres()) if request.param == "PostgreSQL" else ""
+        settings = {"DATABASE_URL": url, **_provider.settings}
+        first = stack.enter_context(Site(folder, **settings))
+        yield (
+            first,
+            stack.enter_context(Site(folder, "--no-worker", SITE_URL=first.url, **settings)),
+        )
+
+
+def test_60_parallel_messages_get_exactly_30_replies(two_sites, provider):
+    here = two_sites[0].learner()
+    there = Learner(two_sites[1].url)
+    there.http.cookies = here.http.cookies
+    with ThreadPoolExecutor(60) as pool:
+        responses = list(pool.map(lambda learner: learner.ask("Help"), [here, there] * 30))
+    assert Counter(response.status_code for response in responses) == {200: 30, 402: 30}
+    assert sum(bool(reply_text(r.text)) for r in responses if r.status_code == 200) == 30
+    assert (len(provider.requests), there.usage()["used"]) == (30, 30)
+
+
+def test_the_main_job_and_its_history_and_export(two_sites, start_return):
+    learner = two_sites[0].learner()
+    assert learner.run(start_return.solution)["output"] == NINE_LINES
+    assert learner.run("print('\\0')")["output"].startswith("␀")
+    assert learner.http.get("/lessons/start-return/history/").text.count("<details") == 2
+    assert len(learner.http.get("/account/export/").json()["runs"]) == 2
+
+
+def test_200_open_streams_leave_pages_working_and_hold_no_connection(two_sites, provider):
+    site = two_sites[0]
+    provider.pieces = ["Thinking ", WAIT, "done."]
+    learners = [site.learner() for _ in range(8)]
+    with ThreadPoolExecutor(200) as pool:
+        replies = [pool.submit(learner.ask, "Help") for learner in learners * 25]
+        try:
+            eventually(lambda: len(provider.requests) == 200)
+            assert learners[0].http.get("/lessons/start-return/").status_code == 200
+            if url := site.settings["DATABASE_URL"]:
+                with psycopg.connect(url) as database:
+                    clients = "SELECT pid FROM pg_stat_activity WHERE client_addr IS NOT NULL"
+                    assert database.execute(clients).rowcount <= 30
+            assert not any(reply.done() for reply in replies)
+        finally:
+            provider.go_on.set()
+    assert {reply_text(reply.result().text) for reply in replies} == {"Thinking done."}
+    assert sum(learner.usage()["used"] for learner in learners) == 200
