@@ -12,10 +12,10 @@ from lessons.catalog.models import Lesson, Revision
 
 _FILLER = frozenset(
     """a about again all also an and any are as at be been but by can could did do does exactly
-    explain for from get go has have hello here hi how i if in into is it its just know like me mean means
-    more my need not of on or our please really s should so some t tell than thanks that the their them
-    then there these they this to understand us use used want was we were what when where which who
-    why will with work works would you your""".split()  # noqa: SIM905
+    explain for from get go has have hello here hi how i if in into is it its just know like me
+    mean means more my need not of on or our please really s should so some t tell than thanks
+    that the their them then there these they this to understand us use used want was we were
+    what when where which who why will with work works would you your""".split()  # noqa: SIM905
 )
 _TASK_HEADINGS = re.compile(r"tutorial|assignment|expected|in short|try this|hint", re.IGNORECASE)
 # A passage must hold this share of the question's words to count as an answer.
