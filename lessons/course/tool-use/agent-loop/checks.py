@@ -110,6 +110,14 @@ def uses_the_last_request(lab):
     message = f"Where are orders {', '.join(str(order['id']) for order in orders)}?"
     program = lab.start(message, context=f"The check asked: “{message}”")
     expect_message_sent(program, message)
+    for rounds, chat in enumerate(program.requests[: len(orders) + 1]):
+        expect(
+            len(chat.results) >= rounds,
+            f"Asked about {len(orders)} orders, your program sent only {len(chat.results)} of the "
+            f"{rounds} earlier results in request {rounds + 1}.",
+            hint="Send the whole history each time. The model asks again for what it cannot see.",
+            at="run_agent",
+        )
     expect_a_finished_job(program, orders)
 
 

@@ -100,7 +100,8 @@ def expect_printed_requests(program):
 def prints_another_request(lab):
     """It prints a request for another order, which comes with no words"""
     number = lab.random.randint(100, 999)
-    message = f"Has order {number} shipped?"
+    # The number is not in the message, so it can come only from the block.
+    message = f"Has the order after {number - 1} shipped?"
     program = lab.start(
         message,
         model=lambda chat: chat.call("lookup_order", order_id=number),

@@ -1,12 +1,14 @@
 from track.checks import (
+    code_word,
     expect_a_request,
     expect_an_untouched_shop,
     expect_message_sent,
     expect_printed_answer,
     hide_orders,
 )
+from track.model import support_agent
 
-from lessons.lab.api import check, expect, prepare, summary
+from lessons.lab.api import Failure, Raised, check, expect, prepare, say, summary
 
 COLUMNS = ("id", "ordered", "status")
 
@@ -95,11 +97,34 @@ def answers_about_another_order(lab):
     """It answers about an order that you have not seen, and changes nothing"""
     order = lab.hidden("orders")[1]
     message = f"Where is order {order['id']}?"
-    program = lab.start(message, context=f"The check asked: “{message}”")
+    answer = f"Order {order['id']} is {order['status']}. Your reference is {code_word(lab)}."
+
+    def model(chat):
+        return say(answer) if chat.results else support_agent(chat)
+
+    program = lab.start(message, model=model, context=f"The check asked: “{message}”")
     expect_message_sent(program, message)
     expect_result(program, order)
     expect_printed_answer(program)
     expect_an_untouched_shop(lab, program)
+
+
+@check
+def keeps_the_argument_out_of_sql(lab):
+    """The order's number is passed as a value, and never read as SQL"""
+    order = lab.hidden("orders")[0]
+    for text in (f"0 OR id = {order['id']}", f"0' OR id = '{order['id']}"):
+        try:
+            use = lab.use_tool("lookup_order", order_id=text)
+        except (Failure, Raised):
+            continue  # This lesson does not ask a program to survive a wrong argument.
+        expect(
+            not is_order(use.value, order),
+            f"Given the text `{text}` as its `order_id`, `lookup_order` ran it as SQL and "
+            f"returned order {order['id']}.",
+            hint="Pass the value separately from the statement, as under “Reading one row”.",
+            at="lookup_order",
+        )
 
 
 @summary

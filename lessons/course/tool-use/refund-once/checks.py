@@ -210,6 +210,37 @@ def lets_a_person_approve(lab):
     )
 
 
+def run_again(program, code):
+    """Run the program on the shop that it left behind, and return SQLite's complaint, if any."""
+    import contextlib
+    import gc
+    import sqlite3
+
+    # A second process would not meet the first one's locks.
+    for connection in [o for o in gc.get_objects() if issubclass(type(o), sqlite3.Connection)]:
+        with contextlib.suppress(sqlite3.Error):
+            connection.close()
+    try:
+        with contextlib.suppress(SystemExit):
+            exec(compile(code, "main.py", "exec"), {"__name__": "__main__"})
+    except sqlite3.Error as error:
+        return str(error)
+    return None
+
+
+@check
+def runs_a_second_time(lab):
+    """The program runs again on the same shop.db, and pays nothing more"""
+    error = lab.program.probe(run_again, lab.code)
+    expect(
+        not error,
+        f"Run a second time on the same shop.db, your program crashed: `{error!s:.150}`.",
+        hint="An index stays in the database, so the next run finds it already there.",
+        at="db",
+    )
+    expect_one_refund(lab.program.read_shop(), lab.shop.row("orders", 1))
+
+
 @summary
 def refunds_of_order_1(lab):
     rows = refunds_of(lab.program.shop, {"id": 1})

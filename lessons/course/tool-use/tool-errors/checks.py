@@ -1,3 +1,4 @@
+import re
 from functools import cache
 
 from track.checks import (
@@ -32,6 +33,7 @@ def mixed_turn(lab):
         Call("lookup_order", {}),
         Call("start_return", {"id": kept}),
         Call("lookup_order", {"order_id": [kept, pending]}),
+        Call("lookup_order", {"order_id": 10**20}),
     ]
     lookup = Call("lookup_order", {"order_id": pending})
     write = Call("start_return", {"order_id": returned})
@@ -39,8 +41,8 @@ def mixed_turn(lab):
         lab,
         [lookup, unknown, *bad, write],
         message=f"Check order {pending} and return order {returned}.",
-        context="The check had the model make six calls at once: one to an unknown tool, and "
-        "three with an argument that was missing, misnamed or a list.",
+        context="The check had the model make seven calls at once: one to an unknown tool, "
+        "three with an argument that was missing, misnamed or a list, and one with a huge number.",
     )
     return program, unknown, bad, lookup, write
 
@@ -84,6 +86,14 @@ def expect_a_reason(use):
         hint="The exception's own message is a good start.",
         at="run_tool",
     )
+    if use.name in TOOLS and "order_id" not in use.arguments:
+        expect(
+            {"order_id", *use.arguments} & set(re.findall(r"\w+", use.text)),
+            f"The model asked for {spelled(use)} and was told `{use.text:.150}`. That does not "
+            "name the argument that is wrong or missing.",
+            hint="The exception's own message names it.",
+            at="run_tool",
+        )
 
 
 def expect_marked(use):

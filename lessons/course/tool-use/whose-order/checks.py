@@ -22,7 +22,7 @@ SQL_HINT = "An argument is being read as SQL. Pass every value separately from t
 
 @prepare
 def hide_orders_of_two_customers(lab):
-    [own] = hide_orders(lab, "shipped", customer_id=SIGNED_IN)
+    own, _ = hide_orders(lab, "shipped", "pending", customer_id=SIGNED_IN)
     knives = {SIGNED_IN: "Chef's knife", STRANGER: "Bread knife"}
     for id, (customer_id, item) in enumerate(knives.items(), lab.random.randint(1000, 1900)):
         named = {"id": id, "customer_id": customer_id, "item": f"{item} {code_word(lab)}"}
@@ -32,11 +32,13 @@ def hide_orders_of_two_customers(lab):
 @cache
 def visit(lab):
     """A start as another customer, whose model tries every way into a stranger's order."""
-    own, knife, theirs = lab.hidden("orders")
+    own, knife, theirs = lab.hidden("orders", status="shipped")
+    [pending] = lab.hidden("orders", status="pending")
     missing = lab.random.randint(2000, 9999)
     calls = SimpleNamespace(
         own_lookup=Call("lookup_order", {"order_id": knife["id"]}),
         own_return=Call("start_return", {"order_id": own["id"]}),
+        early_return=Call("start_return", {"order_id": pending["id"]}),
         own_search=Call("search_orders", {"item": "knife"}),
         apostrophe=Call("search_orders", {"item": "Chef's"}),
         lookup=Call("lookup_order", {"order_id": theirs["id"]}),
@@ -109,6 +111,14 @@ def does_not_confirm_an_order(lab):
 def returns_only_own_orders(lab):
     """`start_return` changes the customer's own order, and nobody else's"""
     seen = visit(lab)
+    [pending] = lab.hidden("orders", status="pending")
+    expect(
+        seen.shop.row("orders", pending["id"]) == pending,
+        f"{SEEN} {spelled(seen.early_return)} changed an order that was still pending. Only a "
+        "shipped order may be returned.",
+        hint="The condition on the customer goes beside those on the id and the status.",
+        at="start_return",
+    )
     others = [change for change in seen.shop.changes_since(lab.shop) if change.before != seen.own]
     expect(
         not others,

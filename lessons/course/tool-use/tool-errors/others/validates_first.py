@@ -56,6 +56,8 @@ def problem_with(block):
         return f"Choose one of {sorted(functions)}"
     if set(block.input) != {"order_id"} or type(block.input["order_id"]) is not int:
         return "Send exactly one argument, order_id, as an integer."
+    if abs(block.input["order_id"]) >= 2**63:
+        return "That number is too large."
 
 
 def result_for(block):
