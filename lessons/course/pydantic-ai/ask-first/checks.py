@@ -11,6 +11,7 @@ from track.model import CITIES
 
 from lessons.lab.api import check, expect, explain, fail, summary
 
+TRIAL = "The check had `respond` book three other stays, for another traveller."
 DECISION_HINT = "Each call's decision must be what `ask_traveller` returned for that call."
 
 
@@ -88,7 +89,7 @@ def asks_first(lab):
         done = "booked" if about(stay, bookings) else "turned down"
         expect(
             asked and not asked[0].get("late"),
-            f"Your program {done} {spell(stay)} without asking the traveller first.",
+            f"{TRIAL} Your program {done} {spell(stay)} without asking the traveller first.",
             hint="The tool must wait for approval, and each decision comes from `ask_traveller`.",
             at="book_hotel",
         )
@@ -101,7 +102,7 @@ def asks_first(lab):
         )
         expect(
             len(asked) == 1,
-            f"The traveller was asked {len(asked)} times about {spell(stay)}, and not once.",
+            f"{TRIAL} They were asked {len(asked)} times about {spell(stay)}, and not once.",
             hint="Keep the answer that you get the first time.",
             at="respond",
         )
@@ -113,7 +114,7 @@ def obeys_a_no(lab):
     (refused, *_), _, bookings = trial(lab)
     expect(
         not about(refused, bookings),
-        f"The traveller said no to {spell(refused)}, and it was booked all the same.",
+        f"{TRIAL} They said no to {spell(refused)}, and it was booked all the same.",
         hint=DECISION_HINT,
         at="respond",
     )
@@ -127,7 +128,7 @@ def obeys_a_yes(lab):
         count = len(about(stay, bookings))
         expect(
             count == 1,
-            f"The traveller said yes to {spell(stay)}, and it is in `bookings` {count} times.",
+            f"{TRIAL} They said yes to {spell(stay)}, and it is in `bookings` {count} times.",
             hint=f"{DECISION_HINT} The resumed run then calls the tool for you.",
             at="respond",
         )

@@ -2,7 +2,7 @@ from track.model import mentions, trip_assistant
 
 from lessons.lab.api import say
 
-ONE_SENTENCE = r"\b(one|1|a|single)[ -](\w+ )?sentence"
+ONE_SENTENCE = r"\b(one|1|a|single)[\s-]+(\w+\s+)?sentence"
 PADDING = (
     "There is a great deal more that I could add. It depends on your tastes, your budget and the "
     "time of year. Let me know if you would like me to go on."

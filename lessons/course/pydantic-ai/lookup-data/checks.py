@@ -98,8 +98,9 @@ def reports_a_missing_booking(lab):
     )
     expect(
         not any(hotel in text for hotel in (*HOTELS, "Hotel Olmo")),
-        f"For a traveller with no booking in Madrid, `{TOOL}` returned `{text:.150}`.",
-        hint=hint,
+        f"For a traveller with no booking in Madrid, `{TOOL}` returned `{text:.150}`. That "
+        "gives away a booking that was not asked for.",
+        hint="Say only that there is no such booking, and name no hotel.",
         at=TOOL,
     )
 

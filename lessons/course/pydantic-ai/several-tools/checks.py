@@ -9,10 +9,11 @@ from track.checks import (
     expect_answer_returned,
     expect_names,
     expect_tool,
+    start_with,
     traffic,
 )
 
-from lessons.lab.api import Raised, check, expect, explain, fail, summary
+from lessons.lab.api import Raised, check, expect, explain, fail, say, summary, together
 
 DOLLARS_PER_EURO = 1.1
 REQUEST_LIMIT = 6
@@ -129,6 +130,29 @@ def stops_a_runaway(lab):
         isinstance(returned, str) and GAVE_UP in returned,
         f"{seen} `respond` returned `{returned!r:.120}`, where `GAVE_UP` was expected.",
         hint=catch_hint,
+        at="respond",
+    )
+
+
+def thorough_model(chat):
+    """Needs every request that a run may send, and makes two calls in its first reply."""
+    rounds = sum(bool(turn.calls) for turn in chat.turns)
+    if rounds >= REQUEST_LIMIT - 1:
+        return say("Seville will be the warmest.")
+    cities = ["Seville"] if rounds else ["Madrid", "Rome"]
+    return together(*(chat.call("get_forecast", city=city) for city in cities))
+
+
+@check
+def allows_six_requests(lab):
+    """A run that needs exactly 6 requests gets its answer"""
+    program = start_with(lab, "Which city will be the warmest?", model=thorough_model)
+    expect(
+        program.answer and GAVE_UP not in program.output,
+        f"In another start, the model needed {REQUEST_LIMIT} requests, and made two calls in one "
+        f"reply. Your program gave up after {program.model_calls} requests, where the model's "
+        "answer was expected.",
+        hint="Step 3 limits requests. A limit on tool calls counts something else.",
         at="respond",
     )
 

@@ -90,13 +90,14 @@ def prints_it_once(lab):
     opening = " ".join(program.answer.split()[:3])
     expect(
         program.output.count(opening) < FEWEST_PIECES,
-        f"“{opening}” was printed again and again: each piece repeats all the text before it.",
+        f"In another start, “{opening}” was printed again and again: each piece repeats all the "
+        "text before it.",
         hint="The stream can give the text so far, or only what is new.",
     )
     expect(
         program.answer in program.output,
-        f"The answer, “{program.answer}”, is not in your output in one piece of text. Something "
-        "was added between the pieces, or left out.",
+        f"In another start, the answer was “{program.answer}” Your program did not print that in "
+        "one piece of text. Something was added between the pieces, or left out.",
         hint="The pieces bring their own spaces. What does `print` add after each?",
     )
 
@@ -122,7 +123,7 @@ def prints_the_size(lab):
     seen = f"`Output tokens: {printed[-1]}`" if printed else "no `Output tokens:` line"
     expect(
         str(tokens) in printed,
-        f"For an answer of {tokens} tokens, your program printed {seen}.",
+        f"In another start, the answer had {tokens} tokens, and your program printed {seen}.",
         hint="Step 3 reads the run's usage. The count is complete only after the last piece.",
     )
 

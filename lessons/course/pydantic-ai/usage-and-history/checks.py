@@ -41,8 +41,8 @@ def expect_history(program, model):
         for role, text in said:
             expect(
                 (role, text) in sent,
-                f"Request {number} left out the {role}'s message “{text:.100}”. The whole "
-                "conversation was expected.",
+                f"Request {number} left out the {role}'s message “{text:.100}”, where the "
+                "whole conversation was expected.",
                 hint="Does your history hold all the messages, or only the latest run's?",
                 at="history",
             )

@@ -144,7 +144,8 @@ def reads_the_local_clock(lab):
         f"{when(evening)}, it returned {reading(evening)}."
     )
     if any(reading(trip) not in times_during(trip) for trip in trips(lab)):
-        fail(f"{seen} {diagnosis(morning, evening)}", hint=CLOCK_HINT, at=TOOL)
+        cause, hint = diagnosis(morning, evening)
+        fail(f"{seen} {cause}", hint=hint, at=TOOL)
     expect(
         reading(lab.program) in times_during(lab.program),
         f"{when(lab.program)}, your own zone, `{TOOL}` returned {reading(lab.program)}.",
@@ -154,15 +155,19 @@ def reads_the_local_clock(lab):
 
 
 def diagnosis(morning, evening):
+    """Why the readings are wrong, and a hint."""
     offsets = {minutes_from(t.began.astimezone(UTC), reading(t)) for t in (morning, evening)}
     errors = [minutes_from(trip.began, reading(trip)) for trip in (morning, evening)]
     if errors == [0, MINUTES_A_DAY // 2]:
-        return "That is the 12-hour clock, on which the model cannot tell evening from morning."
+        return (
+            "That is the 12-hour clock, on which the model cannot tell evening from morning.",
+            "The zone is right. Compare your code for the hour with the one in “Reading a clock”.",
+        )
     if reading(morning) == reading(evening):
-        return "The time is fixed, or taken from a table. It must come from the clock."
+        return "The time is fixed, or taken from a table. It must come from the clock.", CLOCK_HINT
     if len(offsets) == 1:
-        return "The zone is fixed: that is the time in one place, wherever the user is."
-    return "The hour and the minute on the user's clock were expected."
+        return "The zone is fixed: that is the time in one place, wherever the user is.", CLOCK_HINT
+    return "The hour and the minute on the user's clock were expected.", CLOCK_HINT
 
 
 @check
