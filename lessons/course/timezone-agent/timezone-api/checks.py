@@ -65,7 +65,7 @@ def passes_a_stop_on(lab):
     )
 
 
-def post_to_a_bad_provider(program, timeout, hang_seconds):
+def post_to_a_bad_provider(program, timeout, hang_seconds, kind):
     """A probe: the client hangs, then fails. Gives the status, and whether it came in mid-hang."""
     import threading
 
@@ -78,7 +78,11 @@ def post_to_a_bad_provider(program, timeout, hang_seconds):
     def bad_request(*args, **kwargs):
         released.wait(hang_seconds)
         gave_up.set()
-        raise openai.APIConnectionError(request=httpx2.Request("POST", "/chat/completions"))
+        request = httpx2.Request("POST", "/chat/completions")
+        if kind == "RateLimitError":
+            refusal = httpx2.Response(429, request=request)
+            raise openai.RateLimitError("Too many requests.", response=refusal, body=None)
+        raise openai.APIConnectionError(request=request)
 
     saved = program.TIMEOUT_SECONDS, openai.OpenAI.request
     program.TIMEOUT_SECONDS, openai.OpenAI.request = timeout, bad_request
@@ -102,7 +106,7 @@ def gives_up_in_time(lab):
         hint="The check shortens it by itself.",
         at="TIMEOUT_SECONDS",
     )
-    status, was_prompt = lab.program.probe(post_to_a_bad_provider, 0.005, 1)
+    status, was_prompt = lab.program.probe(post_to_a_bad_provider, 0.005, 1, "APIConnectionError")
     situation = "The check set `TIMEOUT_SECONDS` to a fraction of a second and made the model hang."
     expect(
         was_prompt,
@@ -122,11 +126,13 @@ def gives_up_in_time(lab):
 @check
 def reports_a_failed_provider(lab):
     """A provider's failure gets a 502"""
-    status, _ = lab.program.probe(post_to_a_bad_provider, 8, 0)
-    expect(
-        status == 502,
-        f"The check made the OpenAI client raise an `APIError`. Your endpoint sent status {status}"
-        ", where 502 was expected.",
-        hint="An error in the thread comes out at the `await`. It needs an `except` of its own.",
-        at="app",
-    )
+    for kind in ("APIConnectionError", "RateLimitError"):
+        status, _ = lab.program.probe(post_to_a_bad_provider, 8, 0, kind)
+        expect(
+            status == 502,
+            f"The check made the OpenAI client raise `{kind}`, one kind of `APIError`. Your "
+            f"endpoint sent status {status}, where 502 was expected.",
+            hint="An error in the thread comes out at the `await`. It needs an `except` of its "
+            "own, which covers every kind of `APIError`.",
+            at="app",
+        )
