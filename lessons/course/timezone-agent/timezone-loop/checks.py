@@ -99,8 +99,10 @@ def expect_trace(result, calls):
     trace = result["trace"]
     expect(
         len(trace) == len(calls),
-        f"This run made {len(calls)} tool calls, but the length of its trace is {len(trace)}.",
-        hint="Begin each run with an empty trace, add to it for every call, and always return it.",
+        f"The model asked for {len(calls)} tool calls in this run, but the length of its trace is "
+        f"{len(trace)}.",
+        hint="Begin each run with an empty trace. Run and record every call of every reply, the "
+        "fourth reply included.",
         at="run_agent",
     )
     for step, each in zip(trace, calls, strict=True):
