@@ -131,7 +131,8 @@ def logs_the_decisions(lab):
     argued = " ".join(each[key] for each in decisions for key in ("fork", "choice", "reason"))
     expect(
         re.search(r"(?i)\b(writ(e|ing|ten|able)|wrote)", argued),
-        "No decision speaks of a tool that writes: the word is in no fork, choice or reason.",
+        "No decision speaks of a tool that writes: no fork, choice or reason has a form of the "
+        "word “write”.",
         hint="The brief allows none. Record why, and what would change your mind.",
         at="DECISIONS",
     )
@@ -168,6 +169,26 @@ def explains_the_project(lab):
 def states(text, value, decimals):
     numbers = re.findall(r"\d{1,12}(?:\.\d{1,20})?", text)
     return any(abs(float(number) - value) <= 0.51 * 10**-decimals for number in numbers)
+
+
+def number_after(label, text):
+    found = re.search(rf"(?i)\b{label}\D*([\d.]+)", text)
+    return found[1] if found else ""
+
+
+def expect_percentiles_not_swapped(text, figures):
+    """Wording is free, so this objects only when each name is followed by the other's figure."""
+    latency = sections_of(text)["Latency"]
+    p50, p95 = figures["p50_seconds"], figures["p95_seconds"]
+    expect(
+        not (
+            states(number_after("p50", latency), p95, 2)
+            and states(number_after("p95", latency), p50, 2)
+        ),
+        f"Given a p50 of {p50:.2f} and a p95 of {p95:.2f}, the section “Latency” has them swapped.",
+        hint="Compare each name in the text with the key in the braces after it.",
+        at="write_up",
+    )
 
 
 def expect_figures_in(text, figures, situation):
@@ -212,6 +233,7 @@ def takes_its_figures_from_the_run(lab):
         }
         text = lab.program.call("write_up", figures)
         expect_figures_in(text, figures, "Given other figures")
+        expect_percentiles_not_swapped(text, figures)
 
 
 def is_measured(row):
