@@ -93,12 +93,19 @@ def expect_a_request(lab):
 
 def expect_the_agreed_bounds(lab):
     bounds = field(value_of(lab, "BRIEF"), "bounds")
+    hint = 'Each bound is a plain number in `BRIEF["bounds"]`. A rate runs from 0 to 1.'
     for name, limit in BOUNDS.items():
+        expect(
+            field(bounds, name) is not None,
+            f"The brief has no bound `{name}`. The number {limit} was agreed.",
+            hint=hint,
+            at="BRIEF",
+        )
         expect(
             is_close(field(bounds, name), limit),
             f"The brief's bound `{name}` is {shown(field(bounds, name))}, where the number "
             f"{limit} was agreed.",
-            hint='Each bound is a plain number in `BRIEF["bounds"]`. A rate runs from 0 to 1.',
+            hint=hint,
             at="BRIEF",
         )
 
@@ -111,9 +118,15 @@ def winter_and_summer(lab):
     ]
 
 
+@cache
+def load_zone(name):
+    """`ZoneInfo` keeps only eight unused zones, so a golden set would be read again each time."""
+    return ZoneInfo(name)
+
+
 def find_zone(name):
     try:
-        return ZoneInfo(name)
+        return load_zone(name)
     except (KeyError, ValueError, OSError, TypeError):
         return None
 
@@ -137,7 +150,7 @@ def is_right(lab, answer, zone):
         said is not None
         and zone in answer
         and abs(said - lab.program.now()) < timedelta(minutes=1)
-        and said.utcoffset() == said.astimezone(ZoneInfo(zone)).utcoffset()
+        and said.utcoffset() == said.astimezone(load_zone(zone)).utcoffset()
     )
 
 
@@ -170,6 +183,8 @@ def expect_the_true_zone(question, zone):
     hint = (
         "A golden answer comes from a map, never from the agent that it is meant to test. If you "
         "mean another place of that name, put its country after a comma."
+        if zone
+        else "If you meant to invent a place, give it a name with no real place in it."
     )
     expect(
         zone is None or find_zone(zone),

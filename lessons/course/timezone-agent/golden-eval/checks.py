@@ -1,6 +1,5 @@
 from datetime import timedelta, timezone
 from functools import cache
-from zoneinfo import ZoneInfo
 
 from track.checks import (
     CITIES,
@@ -8,6 +7,7 @@ from track.checks import (
     expect_names,
     field,
     golden_set,
+    load_zone,
     shown,
     trying,
     winter_and_summer,
@@ -24,7 +24,7 @@ def worded(moment, zone):
 
 
 def sound(question, zone, now):
-    return worded(now.astimezone(ZoneInfo(zone)), zone) if zone else "Sorry: Unknown City."
+    return worded(now.astimezone(load_zone(zone)), zone) if zone else "Sorry: Unknown City."
 
 
 def echo(question, zone, now):
@@ -44,7 +44,7 @@ def no_daylight_saving(question, zone, now):
     if zone is None:
         return sound(question, zone, now)
     # Not `dst()`, which is negative in Ireland's winter.
-    winter = min(now.replace(month=m).astimezone(ZoneInfo(zone)).utcoffset() for m in (1, 7))
+    winter = min(now.replace(month=m).astimezone(load_zone(zone)).utcoffset() for m in (1, 7))
     return worded(now.astimezone(timezone(winter)), zone)
 
 
@@ -90,7 +90,7 @@ def scores_a_real_zone(lab):
     expect_names(lab, "GOLDEN", "score", "run_eval")
     january, july = winter_and_summer(lab)
     for now, zone in [(july, "Europe/Helsinki"), (january, "Australia/Hobart")]:
-        local = now.astimezone(ZoneInfo(zone))
+        local = now.astimezone(load_zone(zone))
         cases = [
             (worded(local, zone), True, "that answer is right"),
             (worded(local - timedelta(seconds=45), zone), True, "it is less than a minute old"),
@@ -136,14 +136,23 @@ def has_twenty_questions(lab):
         )
 
 
-def evaluate_at(program, timestamp, answers):
+def evaluate_at(program, zones, runs):
+    """A probe: the eval's rows for each run, which is a moment and the answers to give then."""
+    from zoneinfo import ZoneInfo
+
     import time_machine
 
-    def agent(question):
-        return {"status": "done", "answer": answers[question], "turns": 2, "trace": []}
+    # While these are held, the program's `ZoneInfo` need not read its files again for each run.
+    _held = [ZoneInfo(zone) for zone in zones]
 
-    with time_machine.travel(timestamp, tick=False):
-        return program.run_eval(agent)
+    def evaluate(timestamp, answers):
+        def agent(question):
+            return {"status": "done", "answer": answers[question], "turns": 2, "trace": []}
+
+        with time_machine.travel(timestamp, tick=False):
+            return program.run_eval(agent)
+
+    return [evaluate(*run) for run in runs]
 
 
 @cache
@@ -151,31 +160,44 @@ def moments(lab):
     return winter_and_summer(lab)
 
 
-def verdicts_on(lab, agent, now):
-    """For each question: the answer, whether it is right, and whether the eval passed it."""
+def verdicts_on(lab, agents):
+    """By agent and moment: each answer, whether it is right, and whether the eval passed it."""
     golden = golden_set(lab)
-    answers = {question: agent(question, zone, now) for question, zone in golden.items()}
-    rows = lab.program.probe(evaluate_at, now.timestamp(), answers)
-    expect(
-        isinstance(rows, list)
-        and len(rows) == len(golden)
-        and all(isinstance(field(row, "passed"), bool) for row in rows),
-        f"`run_eval` returned {shown(rows)}. A row for each question was expected, with `passed` "
-        "as True or False.",
-        hint=ROWS_HINT,
-        at="run_eval",
+    runs = {
+        (agent, now): {question: agent(question, zone, now) for question, zone in golden.items()}
+        for agent in agents
+        for now in moments(lab)
+    }
+    results = lab.program.probe(
+        evaluate_at,
+        [zone for zone in golden.values() if zone],
+        [[now.timestamp(), answers] for (_, now), answers in runs.items()],
     )
-    return [
-        (answers[question], answers[question] == sound(question, zone, now), row["passed"])
-        for (question, zone), row in zip(golden.items(), rows, strict=True)
-    ]
+    verdicts = {}
+    for ((agent, now), answers), rows in zip(runs.items(), results, strict=True):
+        if not (
+            isinstance(rows, list)
+            and len(rows) == len(golden)
+            and all(isinstance(field(row, "passed"), bool) for row in rows)
+        ):
+            fail(
+                f"`run_eval` returned {shown(rows)}. A row for each question was expected, with "
+                "`passed` as True or False.",
+                hint=ROWS_HINT,
+                at="run_eval",
+            )
+        verdicts[agent, now] = [
+            (answers[question], answers[question] == sound(question, zone, now), row["passed"])
+            for (question, zone), row in zip(golden.items(), rows, strict=True)
+        ]
+    return verdicts
 
 
 @check
 def passes_a_sound_agent(lab):
     """The eval passes a sound agent"""
-    for now in moments(lab):
-        for answer, _, passed in verdicts_on(lab, sound, now):
+    for (_, now), verdicts in verdicts_on(lab, [sound]).items():
+        for answer, _, passed in verdicts:
             expect(
                 passed,
                 f"In {now:%B}, your eval failed a sound agent's right answer: “{answer}”",
@@ -187,9 +209,10 @@ def passes_a_sound_agent(lab):
 @check
 def catches_the_broken_agents(lab):
     """It catches five broken agents, in January and in July"""
+    verdicts = verdicts_on(lab, [agent for agent, _, _ in BROKEN_AGENTS])
     for agent, fault, needed in BROKEN_AGENTS:
         for now in moments(lab):
-            wrong = [(a, passed) for a, right, passed in verdicts_on(lab, agent, now) if not right]
+            wrong = [(a, passed) for a, right, passed in verdicts[agent, now] if not right]
             expect(
                 wrong,
                 f"In {now:%B}, an agent that {fault} gets full marks: `GOLDEN` has no question "
