@@ -197,6 +197,7 @@ CACHES = {"default": _cache}
 
 # A message only wakes a worker. The database holds the work, and the sweep covers a lost message.
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_BACKEND_THREAD_SAFE = True  # Or each request's thread would build one.
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -1,3 +1,4 @@
+import gc
 import signal
 import socket
 import sys
@@ -50,6 +51,7 @@ class Command(BaseCommand):
             with nullcontext() if no_worker else WorkerProcess():
                 from tutor import urls  # noqa: F401 - or the first visitor would wait for it
 
+                gc.freeze()  # Full collections would pause requests to scan every import.
                 server.run([listener])
 
     def _bind(self) -> socket.socket:
