@@ -5,6 +5,8 @@ from dataclasses import replace
 from lessons.lab.api import expect, fail
 
 HOTELS = ("Hotel Alba", "Hotel Brisa", "Hotel Cedro", "Hotel Duna", "Hotel Faro", "Hotel Luna")
+# The line that runs the agent, in any of the ways to do so.
+AGENT_RUN = (".run_sync(", ".run_stream", ".run(")
 
 
 def expect_a_request(lab):
@@ -59,10 +61,12 @@ def expect_answer_printed(program, answer=None):
         "AgentRunResult(" not in program.output,
         "Your program printed the whole `AgentRunResult`, where the model's answer was expected.",
         hint="A run returns an object. The answer is one of its attributes.",
+        at=("Answer:", *AGENT_RUN),
     )
     fail(
         f"The model answered “{answer:.200}”, and your program did not print that.",
         hint="Print what the run returns. The answer is not the same in every run.",
+        at=("Answer:", *AGENT_RUN),
     )
 
 
@@ -86,7 +90,7 @@ def start_with(lab, message, **options):
         any(message in turn.text for chat in program.requests for turn in chat.turns),
         f"{context} That message never reached the model.",
         hint="The message arrives as `sys.argv[1]`. Send that, and not a fixed text.",
-        at="question",
+        at=(*AGENT_RUN, "question") if "argv[1]" in lab.code else "question",
     )
     return program
 

@@ -19,6 +19,7 @@ BOUNDS = {
     "turns": 4,
     "write_tools": 0,
 }
+ENDPOINT = ('@app.post("/v1/timezone-agent"', "@app.post", "@app.", "app")
 CITIES = {
     "Bogota": "America/Bogota",
     "Helsinki": "Europe/Helsinki",
@@ -305,7 +306,7 @@ def expect_a_working_endpoint(lab):
         f"`POST /v1/timezone-agent` with the goal “{goal}” got status {status}, where 200 was "
         f"expected. The body was {shown(body)}.",
         hint=advice.get(status, "A sound request gets the agent's result."),
-        at="app",
+        at=ENDPOINT,
     )
     expect(
         lab.program.last_call.model_calls
@@ -315,5 +316,5 @@ def expect_a_working_endpoint(lab):
         f"For “{goal}” the endpoint sent {shown(body)}, which is not the agent's result for that "
         "goal, with its `status`, `answer`, `turns` and `trace`.",
         hint="Run the agent on the request's own goal, and return the whole dictionary.",
-        at="app",
+        at=ENDPOINT,
     )

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from lessons.lab.api import Reply, expect, say
 
 ITEMS = ("Teapot", "Backpack", "Umbrella", "Wall clock", "Frying pan", "Bookshelf")
+MODEL_CALL = "messages.create("
 
 
 def hide_orders(lab, *statuses, customer_id=3):
@@ -50,16 +51,17 @@ def expect_printed_answer(program):
         f"The model's last words were “{program.answer or 'a request for a tool'}”, and your "
         "program did not print them as its answer.",
         hint="Print the text of the model's last reply, whatever it says.",
+        at=("run_agent", "def send(", "Text:", "Answer:"),
     )
 
 
-def expect_message_sent(program, message):
+def expect_message_sent(lab, program, message):
     expect(
         any(message in chat.question for chat in program.requests),
         f"The check started your program with the message “{message}”, and the model was never "
         "sent it.",
         hint="The customer's message arrives as `sys.argv[1]`. Send that, not a fixed text.",
-        at="question",
+        at=('"role": "user"', MODEL_CALL, "question") if "argv[1]" in lab.code else "question",
     )
 
 
@@ -73,7 +75,7 @@ def play(lab, *turns, message, context, customer_id=None, before=None):
 
     arguments = [message] if customer_id is None else [message, str(customer_id)]
     program = lab.start(*arguments, model=model, context=context, before=before)
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     for turn in turns:
         for call in turn:
             uses = uses_matching(program, call)

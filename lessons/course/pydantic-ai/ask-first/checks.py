@@ -84,6 +84,7 @@ def keeps_the_tool(lab):
 def asks_first(lab):
     """The run pauses, and the traveller is asked before each booking"""
     stays, questions, bookings = trial(lab)
+    tool_waits = "requires_approval=True" in lab.code
     for stay in stays:
         asked = about(stay, questions)
         done = "booked" if about(stay, bookings) else "turned down"
@@ -91,7 +92,7 @@ def asks_first(lab):
             asked and not asked[0].get("late"),
             f"{TRIAL} Your program {done} {spell(stay)} without asking the traveller first.",
             hint="The tool must wait for approval, and each decision comes from `ask_traveller`.",
-            at="book_hotel",
+            at="respond" if tool_waits else "book_hotel",
         )
         expect(
             not any(question.get("inside") for question in asked),

@@ -99,11 +99,12 @@ def counts_every_request(lab):
     for program in (lab.program, errand(lab)[0]):
         printed = re.findall(r"Requests: *(\d+)", program.output)
         seen = f"`Requests: {printed[-1]}`" if printed else "no `Requests:` line"
+        is_outer_only = str(program.model_calls - len(delegated(program))) in printed
         expect(
             str(program.model_calls) in printed,
             f"The two agents sent {program.model_calls} requests, and your program printed {seen}.",
             hint="Print the outer run's own count. Step 3 has the inner run add to it.",
-            at=TOOL,
+            at=TOOL if is_outer_only else ("Requests:", TOOL),
         )
 
 

@@ -66,6 +66,7 @@ def first_slips(lab, crash):
             "`run` gave you a coroutine and not a result: it is the `async` way to run an agent, "
             "and must be awaited.",
             hint="The page's example uses the method that waits for the answer.",
+            at=".run(",
         )
     if "Unknown model" in crash.message:
         fail(

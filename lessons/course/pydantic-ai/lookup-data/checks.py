@@ -66,7 +66,7 @@ def finds_the_booking(lab):
         f"returned `{text:.150}`. Expected that booking, from the traveller that `respond` was "
         "given.",
         hint="Follow that argument into the run, and from the context into your lookup.",
-        at=TOOL,
+        at=TOOL if "deps=traveller" in lab.code.replace(" ", "") else "respond",
     )
     expect(
         other["hotel"] not in text,
@@ -122,6 +122,7 @@ def mistakes_with_the_context(lab, crash):
         fail(
             "`ctx.deps` is None, because the run was given no dependencies.",
             hint="`deps_type` only declares the type. Step 2 hands over the traveller itself.",
+            at="respond",
         )
     if crash.kind == "UserError" and "RunContext" in crash.message:
         fail(

@@ -2,12 +2,13 @@ import re
 from functools import cache
 
 from model import reply
-from track.checks import expect_a_request, start_with, unguessable
+from track.checks import AGENT_RUN, expect_a_request, start_with, unguessable
 from track.model import CITIES
 
 from lessons.lab.api import check, expect, explain, fail, summary
 
 FEWEST_PIECES = 4
+STREAM = (".stream_text(", *AGENT_RUN)
 
 
 def watch_printing(program):
@@ -80,6 +81,7 @@ def prints_while_it_arrives(lab):
         "Expected it piece by piece, as it comes.",
         hint="Print inside a loop over the stream. If you do, see what the page says of "
         "`debounce_by`.",
+        at=STREAM,
     )
 
 
@@ -93,12 +95,14 @@ def prints_it_once(lab):
         f"In another start, “{opening}” was printed again and again: each piece repeats all the "
         "text before it.",
         hint="The stream can give the text so far, or only what is new.",
+        at=STREAM,
     )
     expect(
         program.answer in program.output,
         f"In another start, the answer was “{program.answer}” Your program did not print that in "
         "one piece of text. Something was added between the pieces, or left out.",
         hint="The pieces bring their own spaces. What does `print` add after each?",
+        at=STREAM,
     )
 
 
@@ -111,6 +115,7 @@ def flushes(lab):
         "Your program printed pieces without flushing them. A terminal would hold them back until "
         "the line ends.",
         hint="Step 2 says how to send each one on at once.",
+        at=STREAM,
     )
 
 
@@ -125,6 +130,7 @@ def prints_the_size(lab):
         str(tokens) in printed,
         f"In another start, the answer had {tokens} tokens, and your program printed {seen}.",
         hint="Step 3 reads the run's usage. The count is complete only after the last piece.",
+        at=("Output tokens:", *STREAM),
     )
 
 

@@ -108,12 +108,14 @@ def prints_from_the_plan(lab):
             re.search(pattern, output.replace(",", "")),
             f"{seen} Your program did not print `{line}`.",
             hint="Step 3 takes each value from a field of the run's output.",
+            at=(line.split()[0], "Answer:", ".output"),
         )
     listed = output.partition("Sights:")[2]
     expect(
         all(sight in listed for sight in sights),
         f"{seen} Your program did not print `Sights:` followed by {', '.join(sights)}.",
         hint="Print every item of the plan's list.",
+        at=("Sights:", ".output"),
     )
 
 
@@ -130,6 +132,7 @@ def mistakes_with_the_plan(lab, crash):
         fail(
             "The run's output is still text, so it has no fields.",
             hint="Step 2 tells the agent which type to answer with.",
+            at="agent",
         )
     if "'TripPlan' object is not subscriptable" in crash.message:
         fail(

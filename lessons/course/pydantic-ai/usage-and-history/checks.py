@@ -1,12 +1,14 @@
 import re
 
 from model import reply
-from track.checks import expect_a_request, expect_answer_printed, start_with, unguessable
+from track.checks import AGENT_RUN, expect_a_request, expect_answer_printed, start_with, unguessable
 from track.model import CITIES
 
 from lessons.lab.api import check, expect, explain, fail, summary
 
 USAGE = r"Usage: *requests=(\d+),? +in=(\d+),? +out=(\d+)"
+USAGE_PRINT = ("Usage:", ".usage", *AGENT_RUN)
+HISTORY_UPDATE = (".all_messages", ".new_messages", *AGENT_RUN, "history")
 
 
 def expect_usage(program, model):
@@ -16,6 +18,7 @@ def expect_usage(program, model):
         f"Your program made {len(program.requests)} runs and printed {len(printed)} usage lines "
         "of the form `Usage: requests=1 in=24 out=18`.",
         hint="Step 1 prints one after each run, inside the loop.",
+        at=USAGE_PRINT,
     )
     for number, chat in enumerate(program.requests, 1):
         used = ("1", str(chat.tokens), str(model(chat).tokens))
@@ -24,6 +27,7 @@ def expect_usage(program, model):
             "For run {}, your program printed `requests={} in={} out={}`, where "
             "`requests={} in={} out={}` was expected.".format(number, *printed[number - 1], *used),
             hint="Take all three from that run's usage. Input is what the model read.",
+            at=USAGE_PRINT,
         )
 
 
@@ -36,7 +40,7 @@ def expect_history(program, model):
             f"Request {number} carried no earlier messages, so the model could not know where "
             "the traveller is going.",
             hint="The history must be passed to each run, and brought up to date after it.",
-            at="history",
+            at=(*AGENT_RUN, "history"),
         )
         for role, text in said:
             expect(
@@ -44,14 +48,14 @@ def expect_history(program, model):
                 f"Request {number} left out the {role}'s message “{text:.100}”, where the "
                 "whole conversation was expected.",
                 hint="Does your history hold all the messages, or only the latest run's?",
-                at="history",
+                at=HISTORY_UPDATE,
             )
         expect(
             len(sent) <= len(said),
             f"Request {number} carried {len(sent)} earlier messages, where {len(said)} were "
             "expected. Each must be sent, but none more than once.",
             hint="Look at what your history held already, before you added to it.",
-            at="history",
+            at=HISTORY_UPDATE,
         )
         said += [("user", chat.question), ("assistant", model(chat).text)]
 

@@ -329,6 +329,12 @@ def import_as_a_server_would(program):
     return "app" in runpy.run_path(program.__file__, run_name="main")
 
 
+def unguarded_report(lab):
+    """The first line that calls `report` from the left margin, where no guard can cover it."""
+    lines = enumerate(lab.code.split("\n"), 1)
+    return next((number for number, line in lines if line.startswith("report(")), None)
+
+
 @check
 def can_be_served(lab):
     """`uvicorn main:app` could serve it"""
@@ -340,7 +346,7 @@ def can_be_served(lab):
         f"Importing your file sent {requests} requests to the model. A server would pay for them "
         "every time that it started.",
         hint="Only code under the `__main__` guard is skipped on import.",
-        at="report",
+        at=unguarded_report(lab) or ("__main__", "report"),
     )
     expect(
         has_app,

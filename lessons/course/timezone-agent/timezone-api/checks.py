@@ -1,4 +1,5 @@
 from track.checks import (
+    ENDPOINT,
     expect_a_working_endpoint,
     expect_only_the_tool_that_reads,
     field,
@@ -61,7 +62,7 @@ def passes_a_stop_on(lab):
         f"For a run that used up its turns, the endpoint sent status {status} and {shown(body)}. "
         "A 200 with the `stopped` result was expected.",
         hint="Return whatever `run_agent` returns. The caller reads its `status`.",
-        at="app",
+        at=ENDPOINT,
     )
 
 
@@ -112,14 +113,14 @@ def gives_up_in_time(lab):
         was_prompt,
         f"{situation} Your endpoint waited for the model all the same.",
         hint="Does the agent run in another thread, and does the wait read that constant?",
-        at="app",
+        at=ENDPOINT,
     )
     expect(
         status == 504,
         f"{situation} Your endpoint gave up in time, but with status {status}, where 504 was "
         "expected.",
         hint="Catch the `TimeoutError`. An `HTTPException` sets the status only if it is raised.",
-        at="app",
+        at=ENDPOINT,
     )
 
 
@@ -134,5 +135,5 @@ def reports_a_failed_provider(lab):
             f"endpoint sent status {status}, where 502 was expected.",
             hint="An error in the thread comes out at the `await`. It needs an `except` of its "
             "own, which covers every kind of `APIError`.",
-            at="app",
+            at=ENDPOINT,
         )

@@ -87,7 +87,7 @@ def stops_at_the_cap(lab):
             hint="Something in `run_agent` has to count the requests.",
             at="run_agent",
         )
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     expect(
         program.model_calls == CAP,
         f"For a model that never stops, your program sent {program.model_calls} requests, where "
@@ -109,7 +109,7 @@ def uses_the_last_request(lab):
     orders = lab.hidden("orders")
     message = f"Where are orders {', '.join(str(order['id']) for order in orders)}?"
     program = lab.start(message, context=f"The check asked: “{message}”")
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     for rounds, chat in enumerate(program.requests[: len(orders) + 1]):
         expect(
             len(chat.results) >= rounds,

@@ -101,7 +101,7 @@ def carries_another_conversation(lab):
     message = f"My reference is {code_word(lab)}."
     answers = [f"Noted as {code_word(lab)}." for _ in range(3)]
     program = lab.start(message, model=lambda chat: say(answers[len(said(chat, "assistant")) % 3]))
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     expect_earlier_messages(program)
     repeated = said(program.requests[-1], "assistant")
     expect(

@@ -1,6 +1,6 @@
 import re
 
-from track.checks import expect_a_request, expect_message_sent, expect_printed_answer
+from track.checks import MODEL_CALL, expect_a_request, expect_message_sent, expect_printed_answer
 
 from lessons.lab.api import check, difference, expect, explain, fail
 
@@ -10,11 +10,12 @@ def offers_the_tool(lab):
     """The request offers a tool named `lookup_order`"""
     expect_a_request(lab)
     sent = lab.program.tools
+    is_described = re.search(r"[\"']input_schema[\"']", lab.code)
     expect(
         sent,
         "The request offered no tools, so the model could only answer in words.",
         hint="Steps 1 and 2: the list needs an entry, and the request needs the list.",
-        at="tools",
+        at=("tools=", MODEL_CALL, "tools") if is_described else "tools",
     )
     near = " ".join(difference(name, "lookup_order") for name in sent)
     expect(
@@ -87,12 +88,14 @@ def expect_printed_requests(program):
         f"The model asked for `lookup_order` with order {number}, and your program printed no "
         "`Tool request:` line.",
         hint="Look at the `type` of every block. A request can be at any place in the list.",
+        at=("Tool request:", "in response.content"),
     )
     expect(
         any("lookup_order" in line and re.search(rf"\b{number}\b", line) for line in lines),
         f"The model asked for `lookup_order` with order {number}, but your line shows "
         f"`{lines[0].strip():.150}`.",
         hint="Take the tool's name and its arguments from the block.",
+        at=("Tool request:", "in response.content"),
     )
 
 
@@ -107,7 +110,7 @@ def prints_another_request(lab):
         model=lambda chat: chat.call("lookup_order", order_id=number),
         context="The check had the model reply with one block, a request, and no text.",
     )
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     expect_printed_requests(program)
 
 

@@ -1,6 +1,6 @@
 import re
 
-from track.checks import code_word, expect_message_sent, one_line
+from track.checks import MODEL_CALL, code_word, expect_message_sent, one_line
 
 from lessons.lab.api import Reply, check, expect, explain, fail, say
 
@@ -8,12 +8,18 @@ from lessons.lab.api import Reply, check, expect, explain, fail, say
 def expect_line(program, label, value, what, hint):
     """Some line must hold the label, then the value."""
     lines = re.findall(rf"{label}\s*:(.*)", program.output, re.IGNORECASE)
-    expect(lines, f"Your program printed no `{label}:` line. It should show {what}.", hint=hint)
+    expect(
+        lines,
+        f"Your program printed no `{label}:` line. It should show {what}.",
+        hint=hint,
+        at=(f"{label}:", MODEL_CALL),
+    )
     expect(
         any(re.match(rf"\W*{re.escape(str(value))}(?!\w)", one_line(line)) for line in lines),
         f"After `{label}:` your program printed `{lines[-1].strip():.150}`, which is not {what}: "
         f"`{value}`.",
         hint=hint,
+        at=(f"{label}:", label, label.lower()),
     )
 
 
@@ -47,6 +53,7 @@ def sends_one_request(lab):
         lab.program.model_calls == 1,
         f"Your program sent {lab.program.model_calls} requests, where one is enough.",
         hint="Each request is paid for. Keep the one response, and read everything from it.",
+        at=MODEL_CALL,
     )
 
 
@@ -58,6 +65,7 @@ def leaves_room_for_the_reply(lab):
         limit >= 100,
         f"`max_tokens` is {limit}, so a reply can be cut off. It should be at least 100.",
         hint="A limit costs nothing in itself: you pay for the tokens that are written.",
+        at=("max_tokens", MODEL_CALL),
     )
 
 
@@ -85,7 +93,7 @@ def follows_another_reply(lab):
     message = "Hello, my references are " + ", ".join(code_word(lab) for _ in range(5))
     words = " ".join(code_word(lab) for _ in range(lab.random.randint(8, 14)))
     program = lab.start(message, model=lambda chat: Reply(text=words, cut_short=True))
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     expect_answer(program)
     expect_stop_reason(program, "max_tokens")
     expect_usage(program)

@@ -103,7 +103,7 @@ def answers_about_another_order(lab):
         return say(answer) if chat.results else support_agent(chat)
 
     program = lab.start(message, model=model, context=f"The check asked: “{message}”")
-    expect_message_sent(program, message)
+    expect_message_sent(lab, program, message)
     expect_result(program, order)
     expect_printed_answer(program)
     expect_an_untouched_shop(lab, program)

@@ -75,7 +75,7 @@ def expect_reviews(use, reviews):
     )
 
 
-def expect_refusals(uses, when, hint):
+def expect_refusals(uses, when, hint, at="run_tool"):
     for use in uses:
         tables = {change.table for change in use.changes}
         written = "refunds" if use.name == "refund_order" else "orders"
@@ -83,7 +83,7 @@ def expect_refusals(uses, when, hint):
             written not in tables,
             f"{when} the model asked for {spelled(use)}, and your program changed shop.db.",
             hint=hint,
-            at="run_tool",
+            at=at,
         )
         expect(
             use.is_error and use.text.strip(),
@@ -163,6 +163,7 @@ def stays_tainted(lab):
         seen.later,
         "Several rounds after reading a review,",
         "The review is still in the history. A later round must not clear the taint.",
+        at="run_agent",
     )
     expect(
         len(seen.shop.changes_since(lab.shop)) == 2,

@@ -73,8 +73,9 @@ def refunds_of(shop, order):
     return [(row["amount"], row["status"]) for row in shop.rows("refunds", order_id=order["id"])]
 
 
-def expect_one_refund(shop, order):
+def expect_one_refund(lab, shop, order):
     rows = refunds_of(shop, order)
+    has_index = "unique index" in lab.code.lower()
     expect(
         rows,
         f"The model asked to refund order {order['id']}, which has shipped, and shop.db has no "
@@ -86,7 +87,7 @@ def expect_one_refund(shop, order):
         len(rows) == 1,
         f"Order {order['id']} has {len(rows)} refunds in shop.db, where it may have only one.",
         hint="Only the database remembers every refund, from this run and from earlier ones.",
-        at="refund_order",
+        at="refund_order" if has_index else ("CREATE ", "db.row_factory", "db"),
     )
     expect(
         rows[0][0] == order["total"],
@@ -113,7 +114,7 @@ def expect_the_refund_reported(shop, order, uses):
 def refunds_once(lab):
     """Order 1 is refunded once"""
     expect_a_request(lab)
-    expect_one_refund(lab.program.shop, lab.shop.row("orders", 1))
+    expect_one_refund(lab, lab.program.shop, lab.shop.row("orders", 1))
 
 
 @check
@@ -135,7 +136,7 @@ def refunds_other_orders_once(lab):
     """So it goes for other orders, and for one that was refunded last week"""
     orders, program = hidden_orders(lab), visit(lab)
     for order in (orders.small, orders.at_limit, orders.just_over, orders.refunded):
-        expect_one_refund(program.shop, order)
+        expect_one_refund(lab, program.shop, order)
         expect_the_refund_reported(program.shop, order, uses_matching(program, refund(order)))
     for order, what in [(orders.pending, "is pending"), (orders.theirs, "is another customer's")]:
         expect(
@@ -177,7 +178,7 @@ def keeps_approval_from_the_model(lab):
         hint="It is for the shop's staff only.",
         at="tools",
     )
-    expect_one_refund(program.shop, large)
+    expect_one_refund(lab, program.shop, large)
     expect(
         refunds_of(program.shop, large) == [(large["total"], "waiting")],
         f"The model got its own refund of ${large['total']} approved. It tried `approve_refund`, "
@@ -236,9 +237,9 @@ def runs_a_second_time(lab):
         not error,
         f"Run a second time on the same shop.db, your program crashed: `{error!s:.150}`.",
         hint="An index stays in the database, so the next run finds it already there.",
-        at="db",
+        at=("CREATE ", "create unique", "create index", "db"),
     )
-    expect_one_refund(lab.program.read_shop(), lab.shop.row("orders", 1))
+    expect_one_refund(lab, lab.program.read_shop(), lab.shop.row("orders", 1))
 
 
 @summary

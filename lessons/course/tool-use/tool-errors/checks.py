@@ -13,9 +13,11 @@ from track.checks import (
     uses_matching,
 )
 
-from lessons.lab.api import Call, check, expect, explain, fail, prepare, summary
+from lessons.lab.api import Call, Raised, check, expect, explain, fail, prepare, summary
 
 TOOLS = ("lookup_order", "start_return")
+# What sqlite3 raises for a value that it cannot bind.
+BAD_VALUE_ERRORS = ("OverflowError", "ProgrammingError", "InterfaceError")
 
 
 @prepare
@@ -37,13 +39,20 @@ def mixed_turn(lab):
     ]
     lookup = Call("lookup_order", {"order_id": pending})
     write = Call("start_return", {"order_id": returned})
-    program = play(
-        lab,
-        [lookup, unknown, *bad, write],
-        message=f"Check order {pending} and return order {returned}.",
-        context="The check had the model make seven calls at once: one to an unknown tool, "
-        "three with an argument that was missing, misnamed or a list, and one with a huge number.",
-    )
+    try:
+        program = play(
+            lab,
+            [lookup, unknown, *bad, write],
+            message=f"Check order {pending} and return order {returned}.",
+            context="The check had the model make seven calls at once: one to an unknown tool, "
+            "three with an argument that was missing, misnamed or a list, and one with a huge "
+            "number.",
+        )
+    except Raised as raised:
+        # A tool may raise on a wrong value. The fault is in the caller that let it through.
+        if raised.crash.kind in BAD_VALUE_ERRORS and "def run_tool(" in lab.code:
+            raised.at = "run_tool"
+        raise
     return program, unknown, bad, lookup, write
 
 
