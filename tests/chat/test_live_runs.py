@@ -39,7 +39,7 @@ def test_a_program_on_one_sdk_reaches_another_providers_model(student, provider,
 
 
 @pytest.mark.parametrize(
-    ("size", "calls", "words"), [(1, 50, "limit of 50 model calls"), (60_000, 23, "50,000 tokens")]
+    ("size", "calls", "words"), [(1, 50, "limit of 50 model calls"), (60_000, 22, "50,000 tokens")]
 )
 def test_the_key_stays_outside_and_the_model_calls_and_tokens_are_capped(
     student, provider, size, calls, words

@@ -15,6 +15,7 @@ Gram = tuple[str, ...]
 
 ANY_NAME = "_"
 _GRAM = 4
+_SHORTEST_LINE = 6
 _COMMON = {word.casefold() for word in [*keyword.kwlist, *dir(builtins), ANY_NAME]}
 
 
@@ -59,7 +60,7 @@ class Answer:
         self._missing_lines = [
             f" {' '.join(line[1:])} "
             for line in _statements(lesson.solution)
-            if len(line) > _GRAM and not self.is_quoted(line)
+            if len(line) >= _SHORTEST_LINE and not self.is_quoted(line)
         ]
         right, theirs = _indents(lesson.solution), _indents(code)
         self._reindented = {
@@ -130,6 +131,7 @@ def _readings(programs: tuple[str, ...], public: str) -> list[_Reading]:
     return readings
 
 
+@lru_cache(maxsize=64)
 def _statements(program: str) -> list[list[str]]:
     """The tokens of each statement that has no block of its own, but for imports and docstrings."""
     kinds = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return | ast.Raise | ast.Expr
