@@ -5,10 +5,11 @@ import sys
 from benchmarks.grading import course, memory, speed
 from benchmarks.measuring import machine
 from benchmarks.site import site
+from benchmarks.streams import streams
 from lessons.lab.grader import Grader
 from lessons.sandbox.config import Config
 
-PARTS = {part.__name__: part for part in (speed, site, memory, course)}
+PARTS = {part.__name__: part for part in (speed, site, memory, course, streams)}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part named {unknown.pop()}. The parts are: {', '.join(PARTS)}.")

@@ -1,4 +1,20 @@
+"""Sparing the database when a whole class acts at once."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import connection
+
+_turns = threading.BoundedSemaphore(2)
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """For short writes. Each request has a thread, and among hundreds of busy ones the thread that
+    holds a lock gets so little of the interpreter that the others time out. So they queue here."""
+    with _turns:
+        yield
 
 
 def release_connection() -> None:

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
-from lessons.runs.connections import release_connection
+from lessons.runs.connections import in_turn, release_connection
 from tutor.accounts.allowance import allowance_of, reserve_message
 from tutor.accounts.models import User
 from tutor.chat import markdown
@@ -61,6 +61,7 @@ class Reply:
         """Returns what is left of the allowance, as HTML."""
         return await asyncio.shield(sync_to_async(self._record)(counts))
 
+    @in_turn()
     def _record(self, counts: bool) -> str:
         with transaction.atomic():
             self._usage.settle(counts, settings.TUTOR_MODEL, *self._answering.tokens())

@@ -2,7 +2,7 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from django.views.decorators.http import require_POST
 
 from lessons.pages.http import Request, first_error, published_lesson, refuse, refuse_too_fast
-from lessons.runs.connections import release_connection
+from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.pacing import TooFast
 from tutor.accounts.allowance import Refused
 from tutor.chat.forms import QuestionForm
@@ -10,6 +10,7 @@ from tutor.chat.replies import Reply
 
 
 @require_POST
+@in_turn()
 def ask(request: Request, slug: str) -> HttpResponseBase:
     lesson = published_lesson(slug)
     if not request.user.is_authenticated:

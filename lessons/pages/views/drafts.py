@@ -4,9 +4,11 @@ from django.views.decorators.http import require_POST
 from lessons.pages.forms import CodeForm, DraftForm
 from lessons.pages.http import Request, published_lesson, refuse, refuse_form
 from lessons.runs import drafts
+from lessons.runs.connections import in_turn
 
 
 @require_POST
+@in_turn()
 def save(request: Request, slug: str) -> HttpResponse:
     form = DraftForm(request.POST)
     if refusal := _refusal(request, form):
@@ -20,6 +22,7 @@ def save(request: Request, slug: str) -> HttpResponse:
 
 
 @require_POST
+@in_turn()
 def keep(request: Request, slug: str) -> HttpResponse:
     form = CodeForm(request.POST)
     if refusal := _refusal(request, form):

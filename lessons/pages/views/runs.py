@@ -20,7 +20,7 @@ from lessons.pages.http import (
     wants_json,
 )
 from lessons.pages.outline import Outline
-from lessons.runs.connections import release_connection
+from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
@@ -34,6 +34,7 @@ PAGE_HOLD_SECONDS = 2
 
 
 @require_POST
+@in_turn()
 def create(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     form = RunForm(request.POST)
