@@ -71,3 +71,10 @@ def test_a_port_in_use_gives_one_line(tmp_path):
     assert result.returncode == 1
     assert len(result.stderr.splitlines()) == 1
     assert "already in use" in result.stderr
+
+
+def test_one_learners_slow_runs_do_not_hold_up_the_class(site, start_return):
+    slow, other = site.learner(), site.learner()
+    waiting = [slow.submit("import time; time.sleep(1)") for _ in range(12)]
+    assert other.run(start_return.solution)["verdict"] == "passed"
+    assert "Running…" in slow.http.get(waiting[-1]).text

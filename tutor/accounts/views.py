@@ -1,4 +1,5 @@
 import logging
+import shlex
 
 import stripe
 from django.conf import settings
@@ -29,11 +30,12 @@ def usage(request: Request) -> HttpResponse:
         return JsonResponse(
             {"plan": allowance.plan.slug, "used": allowance.used, "limit": allowance.limit}
         )
+    command = f"{settings.MANAGE_COMMAND} set_plan {shlex.quote(user.email)} pro"
     context = {
         "allowance": allowance,
         "live": allowance_of(user, Usage.Kind.LIVE_RUN) if settings.LIVE_MODEL else None,
         "sells_pro": billing.is_set_up(),
-        "command": settings.MANAGE_COMMAND if settings.SITE_IS_LOOPBACK else None,
+        "command": command if settings.SITE_IS_LOOPBACK else None,
     }
     return render(request, "accounts/usage.html", context)
 
