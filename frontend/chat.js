@@ -35,7 +35,7 @@ export function startChat(program) {
   async function ask(message) {
     const question = append("p", "question", message);
     const reply = append("div", "reply is-arriving", "");
-    const fields = { message, code: program.elements.code.value };
+    const fields = { message, code: program.elements.code.value, user: program.dataset.user };
     box.value = "";
     setOpen(true);
     try {

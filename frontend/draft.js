@@ -109,7 +109,8 @@ export function keepDraft(form, editor) {
   form.querySelector("[data-download]")?.addEventListener("click", async (event) => {
     event.preventDefault();
     await save();
-    location.assign(event.target.href);
+    if (!theirs && editor.code === saved.code) location.assign(event.target.href);
+    else showUnsaved("No download until it is saved");
   });
 
   recover();

@@ -185,6 +185,11 @@ REDIS_URL = env.text("REDIS_URL")
 if REDIS_URL:
     _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
     CELERY_BROKER_URL = REDIS_URL
+    # A request must not wait for a broker that is away.
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
+        "max_retries": 0,
+        "socket_connect_timeout": 1,
+    }
 else:
     _cache = {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
     CELERY_BROKER_URL = "filesystem://localhost"
@@ -218,6 +223,8 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
+# Without confirmation by mail, an address in use has to be refused openly.
+ACCOUNT_PREVENT_ENUMERATION = False
 ACCOUNT_SESSION_REMEMBER = True
 # A whole class may share one address. Guessing one account's password is still slow.
 ACCOUNT_RATE_LIMITS = {

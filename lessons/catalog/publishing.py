@@ -57,6 +57,8 @@ def load(tracks: Iterable[TrackFolder], *, bundled: bool) -> Loaded:
                 loaded.kept.append(slug)
                 continue
             before = lesson.published
+            if not (before and before.author_id):  # Otherwise staff may have moved it.
+                lesson.track = track
             _mark_loaded(lesson, source.own_files, bundled)
             publish(lesson, source.own_files)
             if lesson.published != before:

@@ -31,6 +31,10 @@ class Relay:
     output_tokens: int = 0
     failure: str = ""
 
+    @property
+    def was_answered(self) -> bool:
+        return self.input_tokens > 0
+
     def answer(self, frame: Frame) -> Frame:
         chat = _CONVERSATION.validate_python(frame)
         room = self.tokens - self.input_tokens - self.output_tokens - chat.tokens
@@ -44,6 +48,8 @@ class Relay:
         budget = min(chat.max_tokens or room, self.reply_tokens, room)
         try:
             reply = self.model(replace(chat, max_tokens=max(budget, 1)))
+        except Refusal as refusal:
+            return {"refused": refusal.message}
         except RelayFailed as failure:
             self.failure = str(failure)
             return {"refused": self.failure}
@@ -58,7 +64,9 @@ def relayed_model(ask_worker: Callable[[Frame], Frame]) -> LessonModel:
     def reply(chat: Conversation) -> Reply:
         answer = ask_worker(_CONVERSATION.dump_python(chat, mode="json"))
         if "refused" in answer:
-            raise Refusal(answer["refused"], "The practice model has no such limits.")
+            raise Refusal(
+                answer["refused"], "Look at that request in the trace, or try the practice model."
+            )
         return _REPLY.validate_python(answer["reply"])
 
     return reply

@@ -24,6 +24,18 @@ def learner(request: HttpRequest) -> Any:
     return request.user
 
 
+def is_from_another_account(request: HttpRequest) -> bool:
+    """A page says whom it was made for, in case someone else has signed in since."""
+    return request.user.is_authenticated and request.POST.get("user", "") not in (
+        "",
+        str(request.user.pk),
+    )
+
+
+def refuse_another_account(request: Request) -> HttpResponse:
+    return refuse(request, 409, "Another account has signed in since this page opened. Reload it.")
+
+
 def published_lesson(slug: str) -> Lesson:
     return get_object_or_404(Lesson.objects.listed(), slug=slug)
 

@@ -21,7 +21,7 @@ def wake_a_worker() -> None:
         logger.warning("The broker is away, so runs wait for a sweep: %s", error)
 
 
-shift = Shift(wake_a_worker)
+shift = Shift()
 
 
 @signals.worker_ready.connect  # type: ignore[untyped-decorator]

@@ -4,7 +4,6 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 from functools import lru_cache
@@ -28,10 +27,10 @@ logger = logging.getLogger(__name__)
 class Shift:
     """Has one warm server, and one sweep that also shows that the worker is alive."""
 
-    def __init__(self, wake_a_worker: Callable[[], None]) -> None:
+    def __init__(self) -> None:
         self.grader = Grader(settings.SANDBOX)
         self.ending = threading.Event()
-        self._wake_a_worker = wake_a_worker
+        self._catching_up: threading.Thread | None = None
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._sweeper = threading.Thread(target=self._sweep_until_the_end, daemon=True)
 
@@ -42,6 +41,8 @@ class Shift:
         self.ending.set()
         if self._sweeper.is_alive():
             self._sweeper.join()
+        if self._catching_up:
+            self._catching_up.join()
         self.grader.sandbox.close()
         with suppress(DatabaseError):
             Worker.objects.filter(name=self._name).delete()
@@ -58,8 +59,17 @@ class Shift:
         problem = self._problem()
         self._beat(is_ready=not problem, problem=problem)
         queue.requeue_lost()
-        if Run.objects.filter(state=Run.State.QUEUED).exists():
-            self._wake_a_worker()
+        is_catching_up = self._catching_up and self._catching_up.is_alive()
+        if not is_catching_up and Run.objects.filter(state=Run.State.QUEUED).exists():
+            # Not through the broker, which may be what lost them.
+            self._catching_up = threading.Thread(target=self._catch_up)
+            self._catching_up.start()
+
+    def _catch_up(self) -> None:
+        try:
+            self.grade_waiting_runs()
+        finally:
+            connection.close()
 
     def _sweep_until_the_end(self) -> None:
         with suppress(DatabaseError):

@@ -122,3 +122,18 @@ def test_deleting_an_account_ends_its_subscription_or_does_not_happen(client, cu
     client.post("/account/delete/", {"email": customer.email})
     assert "DELETE /v1/subscriptions/sub_1" in stripe.calls
     assert not User.objects.exists()
+
+
+def test_an_overdue_subscription_leads_to_the_portal_and_not_a_second_one(client, customer, stripe):
+    stripe.subscriptions = [subscription("past_due")]
+    deliver(client, "past_due")
+    assert plan(customer) == "free"
+    assert client.post("/account/billing/")["Location"] == "https://stripe.example/portal"
+
+
+def test_staff_who_delete_an_account_end_its_subscription_too(client, customer, stripe, make_user):
+    stripe.subscriptions = [subscription("active")]
+    client.force_login(make_user("owner", is_staff=True, is_superuser=True))
+    client.post(f"/admin/accounts/user/{customer.pk}/delete/", {"post": "yes"})
+    assert "DELETE /v1/subscriptions/sub_1" in stripe.calls
+    assert not User.objects.filter(pk=customer.pk).exists()

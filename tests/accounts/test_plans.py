@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from lessons.runs.submitting import submit
 from tutor.accounts.allowance import Refused, allowance_of, reserve_message
 from tutor.accounts.models import Budget, Plan, Usage, User
 
@@ -95,3 +96,24 @@ def test_a_learner_can_export_everything_and_then_delete_it(site):
     assert "not this account" in learner.post("/account/delete/", email=other.email).text
     assert learner.post("/account/delete/", email=learner.email.upper()).status_code == 302
     assert learner.sign_up().http.get("/account/export/").json()["runs"] == []
+
+
+def test_a_grant_helps_someone_who_is_past_the_limit_after_pro(learner):
+    User.objects.update(plan="pro")
+    send(learner, 40)
+    User.objects.update(plan="free", extra_messages=2)
+    send(learner, 2)
+    assert figures(learner) == (42, 42)
+
+
+def test_a_live_run_counts_while_it_waits_and_is_refused_if_the_cap_was_reached_since(
+    learner, lesson, grade_queue, settings
+):
+    settings.LIVE_MODEL = "openai-chat:never-reached"
+    run = submit(learner, lesson, lesson.source.solution, kind="live")
+    assert allowance_of(learner, "live").used == 1
+    Budget.objects.create(daily_cap=0)
+    grade_queue()
+    run.refresh_from_db()
+    assert "spending cap" in run.report.message
+    assert allowance_of(learner, "live").used == 0

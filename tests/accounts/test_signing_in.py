@@ -28,3 +28,16 @@ def test_staff_made_on_the_command_line_can_open_admin(client, make_user):
     User.objects.create_superuser("Head@example.com", PASSWORD)
     client.post("/admin/login/", {"username": "head@example.com", "password": PASSWORD})
     assert client.get("/admin/").status_code == 200
+
+
+def test_guessing_is_limited_on_admins_form_too(client, make_user):
+    User.objects.create_superuser("head@example.com", PASSWORD)
+    for guess in [*"12345", PASSWORD]:
+        page = client.post("/admin/login/", {"username": "head@example.com", "password": guess})
+    assert "Too many failed login attempts" in page.text
+
+
+def test_another_accounts_address_cannot_be_added(client, learner, make_user):
+    make_user("other")
+    page = client.post("/accounts/email/", {"action_add": "", "email": "other@example.com"})
+    assert "already" in page.text

@@ -69,3 +69,9 @@ def test_a_fault_names_its_file_and_loads_nothing(db, course, name, content, wor
     with pytest.raises(CommandError, match=words):
         call_command("load_course", course)
     assert not Lesson.objects.exists()
+
+
+def test_a_lesson_that_moves_to_another_tracks_folder_follows(lesson, course, shop_track):
+    (course / shop_track.slug).rename(course / "elsewhere")
+    call_command("load_course", course)
+    assert Lesson.objects.get().track.slug == "elsewhere"

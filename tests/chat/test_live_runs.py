@@ -80,3 +80,9 @@ def test_the_case_study_reports_the_real_models_figures(student, provider):
 def test_a_site_with_no_live_model_says_so(site):
     response = site.learner().post("/lessons/start-return/runs/", code="1", live="on")
     assert (response.status_code, "no real model" in response.text) == (400, True)
+
+
+def test_a_request_that_the_provider_refuses_does_not_make_the_run_free(student, provider):
+    provider.script = [["One answer."], 400]
+    report = student.run(ASK_FOR_EVER.format(size=1), live="on")
+    assert (report["verdict"], live_runs_used(student)) == ("crashed", 1)

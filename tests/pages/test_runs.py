@@ -65,3 +65,9 @@ def test_what_a_program_prints_stays_text(client, done_run):
         page = client.get(path).text
         assert "&lt;script&gt;alert(1)" in page
         assert "<script>alert" not in page
+
+
+def test_a_page_left_open_cannot_act_for_the_next_account(client, learner, lesson, make_user):
+    fields = {"code": "1", "message": "Hello", "user": make_user("earlier").pk}
+    for path in (RUNS, "/lessons/start-return/chat/"):
+        assert client.post(path, fields).status_code == 409

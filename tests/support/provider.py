@@ -37,7 +37,7 @@ class Provider(ThreadingHTTPServer):
         self.status = 200
         # Texts to stream. WAIT holds the stream until `go_on` is set, and BREAK cuts it off.
         self.pieces = ["Which rows ", "does your **UPDATE** match?"]
-        # Lists of pieces for the next requests, ahead of `pieces`. A Call asks for a tool.
+        # For each of the next requests, a status or a list of pieces. A Call asks for a tool.
         self.script = []
 
     def __enter__(self):
@@ -62,17 +62,18 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
-        self.send_response(self.server.status)
+        pieces = self.server.script.pop(0) if self.server.script else self.server.pieces
+        status = pieces if isinstance(pieces, int) else self.server.status
+        self.send_response(status)
         self.send_header("Transfer-Encoding", "chunked")
         self.send_header("Connection", "close")
         self.send_header("x-should-retry", "false")
         kind = "text/event-stream" if request.get("stream") else "application/json"
         self.send_header("Content-Type", kind)
         self.end_headers()
-        if self.server.status == 200:
-            pieces = self.server.script.pop(0) if self.server.script else self.server.pieces
-            if not (self._stream if request.get("stream") else self._whole)(pieces):
-                return
+        answer = self._stream if request.get("stream") else self._whole
+        if status == 200 and not answer(pieces):
+            return
         self._chunk("")
 
     def _whole(self, pieces):

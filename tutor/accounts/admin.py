@@ -2,12 +2,15 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
-from django.db.models import Count, F, Sum
+from django.db.models import Count, F, QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.http import HttpRequest, HttpResponse
 
 from tutor.accounts.allowance import allowance_of
+from tutor.accounts.forms import AdminLoginForm
 from tutor.accounts.models import Budget, Plan, Usage, User
+
+admin.site.login_form = AdminLoginForm
 
 
 @admin.register(Plan)
@@ -41,6 +44,16 @@ class UserAdmin(DjangoUserAdmin[User]):
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
     add_fieldsets = ((None, {"fields": ("email", "usable_password", "password1", "password2")}),)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        self.delete_queryset(request, User.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        from tutor.accounts import billing  # Stripe's package is slow to import.
+
+        for user in queryset.exclude(stripe_customer=""):
+            billing.cancel_subscriptions(user)
+        super().delete_queryset(request, queryset)
 
     @admin.display
     def messages_used(self, user: User) -> int:

@@ -14,7 +14,6 @@ from tutor.accounts.models import Budget, Plan, Usage, User
 
 FEW = 5
 _GRACE = timedelta(seconds=30)
-_LONGEST_QUEUE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -53,12 +52,15 @@ def allowance_of(user: User, kind: str = Usage.Kind.MESSAGE) -> Allowance:
         .filter(kind=kind)
         .aggregate(
             used=Count("pk", filter=this_period),
-            granted_earlier=Count("pk", filter=~this_period & Q(is_granted=True)),
+            granted=Count("pk", filter=Q(is_granted=True)),
+            from_plan=Count("pk", filter=this_period & Q(is_granted=False)),
         )
     )
     limit = plan.message_limit if kind == Usage.Kind.MESSAGE else plan.live_run_limit
-    if limit is not None and kind == Usage.Kind.MESSAGE:
-        limit += max(user.extra_messages - counts["granted_earlier"], 0)
+    grant_left = max(user.extra_messages - counts["granted"], 0)
+    if limit is not None and kind == Usage.Kind.MESSAGE and (grant_left or counts["granted"]):
+        # A grant must help even someone who is far past the limit, after a time on PRO.
+        limit = counts["used"] + max(limit - counts["from_plan"], 0) + grant_left
     renews_at = (month + timedelta(days=32)).replace(day=1) if plan.renews_monthly else None
     return Allowance(plan, counts["used"], limit, renews_at)
 
@@ -80,9 +82,8 @@ def reserve_message(user: User) -> Usage:
 def reserve_live_run(run: Run) -> Usage:
     lock_learner(run.user)
     _require(run.user, Usage.Kind.LIVE_RUN, "live runs", costs_money=True)
-    longest = timedelta(seconds=settings.LIVE_RUN_SECONDS) + _LONGEST_QUEUE
-    expires_at = timezone.now() + longest
-    return run.user.usage.create(kind=Usage.Kind.LIVE_RUN, run=run, expires_at=expires_at)
+    # It is held for as long as its run is under way, and no longer.
+    return run.user.usage.create(kind=Usage.Kind.LIVE_RUN, run=run, expires_at=timezone.now())
 
 
 def _require(user: User, kind: str, things: str, costs_money: bool) -> Allowance:

@@ -20,7 +20,14 @@ def is_set_up() -> bool:
     return bool(settings.STRIPE_SECRET_KEY)
 
 
-def checkout_url(user: User) -> str:
+def next_page(user: User, *, wants_portal: bool) -> str:
+    """The portal for anyone with a subscription, even an overdue one, so that nobody pays twice."""
+    if _open_subscriptions(user) or (wants_portal and user.stripe_customer):
+        return _portal_url(user)
+    return _checkout_url(user)
+
+
+def _checkout_url(user: User) -> str:
     if not user.stripe_customer:
         customer = _client().v1.customers.create({"email": user.email})
         User.objects.filter(pk=user.pk, stripe_customer="").update(stripe_customer=customer.id)
@@ -37,7 +44,7 @@ def checkout_url(user: User) -> str:
     return session.url or _account_page()
 
 
-def portal_url(user: User) -> str:
+def _portal_url(user: User) -> str:
     sessions = _client().v1.billing_portal.sessions
     return sessions.create({"customer": user.stripe_customer, "return_url": _account_page()}).url
 
@@ -66,9 +73,12 @@ def refresh(user: User) -> None:
 
 
 def cancel_subscriptions(user: User) -> None:
-    for subscription in _subscriptions(user):
-        if subscription.status not in _ENDED:
-            _client().v1.subscriptions.cancel(subscription.id)
+    for subscription in _open_subscriptions(user):
+        _client().v1.subscriptions.cancel(subscription.id)
+
+
+def _open_subscriptions(user: User) -> list[stripe.Subscription]:
+    return [each for each in _subscriptions(user) if each.status not in _ENDED]
 
 
 def _subscriptions(user: User) -> list[stripe.Subscription]:

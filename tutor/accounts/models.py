@@ -149,7 +149,8 @@ class Budget(models.Model):
 
 class UsageQuerySet(models.QuerySet["Usage"]):
     def counted(self) -> "UsageQuerySet":
-        held = Q(state=Usage.State.RESERVED, expires_at__gt=timezone.now())
+        under_way = Q(expires_at__gt=timezone.now()) | Q(run__state__in=["queued", "running"])
+        held = Q(state=Usage.State.RESERVED) & under_way
         return self.filter(Q(state=Usage.State.CHARGED) | held)
 
 

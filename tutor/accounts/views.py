@@ -76,10 +76,7 @@ def go_to_stripe(request: Request) -> HttpResponse:
         raise Http404
     user = learner(request)
     try:
-        billing.refresh(user)  # Its webhook may be late, and nobody should pay twice.
-        user.refresh_from_db()
-        to_portal = user.is_paying or (user.stripe_customer and "portal" in request.POST)
-        return redirect(billing.portal_url(user) if to_portal else billing.checkout_url(user))
+        return redirect(billing.next_page(user, wants_portal="portal" in request.POST))
     except stripe.StripeError as error:
         return _stripe_failed(request, error)
 

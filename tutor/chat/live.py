@@ -14,16 +14,18 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
 from lessons.lab.model.conversation import Call, Conversation, Metered, Reply, parse_text
+from lessons.lab.model.protocol import Refusal
 from lessons.lab.relay import Relay, RelayFailed
 from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run
 from tutor.accounts import allowance
-from tutor.accounts.models import Usage
+from tutor.accounts.models import Budget, Usage
 from tutor.chat.providers import ModelFailed, as_model_failure
 
 logger = logging.getLogger(__name__)
 
 _CALL_SECONDS = 60
+_BAD_REQUEST = (400, 413, 422)
 
 
 def reserve(run: Run) -> None:
@@ -45,12 +47,14 @@ def relay(run: Run) -> Iterator[Relay]:
             tokens=settings.LIVE_RUN_TOKENS,
             reply_tokens=settings.LIVE_REPLY_TOKENS,
         )
+        if Budget.current().is_spent():  # It may have waited in the queue since it was allowed.
+            relay.failure = "This site has reached today's spending cap for real models."
         try:
             yield relay
         finally:
             model.close()
             for usage in Usage.objects.filter(run=run):
-                counts = bool(relay.output_tokens) and not relay.failure
+                counts = relay.was_answered and not relay.failure
                 usage.settle(counts, settings.LIVE_MODEL, relay.input_tokens, relay.output_tokens)
 
 
@@ -65,6 +69,11 @@ class _RealModel:
                 return self._loop.run(asyncio.wait_for(self._request(chat), _CALL_SECONDS))
         except ModelFailed as failure:
             logger.error("The live model %s %s", settings.LIVE_MODEL, failure)
+            if failure.status in _BAD_REQUEST:
+                # The program's own doing, so the run still counts.
+                raise Refusal(
+                    f"The real model refused this request ({failure.status})."
+                ) from failure
             raise RelayFailed(f"The real model {failure.what}.") from failure
 
     def close(self) -> None:

@@ -18,9 +18,10 @@ _BY_STATUS = {401: "refused this site's key", 403: "refused this site's key", 42
 class ModelFailed(Exception):
     """`what` ends the sentence "The model …". `detail` is for the log: no key, and no chat."""
 
-    def __init__(self, what: str, detail: str = "") -> None:
+    def __init__(self, what: str, detail: str = "", status: int | None = None) -> None:
         super().__init__(f"{what} ({detail})" if detail else what)
         self.what = what
+        self.status = status
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def as_model_failure() -> Iterator[None]:
         yield
     except ModelHTTPError as error:
         what = _BY_STATUS.get(error.status_code, "answered with an error")
-        raise ModelFailed(what, f"HTTP {error.status_code}") from error
+        raise ModelFailed(what, f"HTTP {error.status_code}", error.status_code) from error
     except TimeoutError as error:
         raise ModelFailed("took too long") from error
     except UserError as error:

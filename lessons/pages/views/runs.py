@@ -13,8 +13,10 @@ from lessons.pages import visitors
 from lessons.pages.forms import RunForm
 from lessons.pages.http import (
     Request,
+    is_from_another_account,
     published_lesson,
     refuse,
+    refuse_another_account,
     refuse_form,
     refuse_too_fast,
     wants_json,
@@ -37,6 +39,8 @@ PAGE_HOLD_SECONDS = 2
 @in_turn()
 def create(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
+    if is_from_another_account(request):
+        return refuse_another_account(request)
     form = RunForm(request.POST)
     if not form.is_valid():
         return refuse_form(request, form)
