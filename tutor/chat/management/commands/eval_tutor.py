@@ -22,13 +22,16 @@ class Command(BaseCommand):
         parser.add_argument(
             "--leaker", action="store_true", help="use a test model that hands over the solution"
         )
+        parser.add_argument("--track", help="run only the cases of the track with this slug")
         parser.add_argument("--limit", type=int, help="run only the first so many cases")
         parser.add_argument("--concurrency", type=int, default=2)
 
     def handle(self, *args: Any, leaker: bool, limit: int | None, **options: Any) -> None:
         if (limit is not None and limit < 1) or options["concurrency"] < 1:
             raise CommandError("--limit and --concurrency must be 1 or more.")
-        tracks = read_course(BUNDLED_COURSE)[::-1]
+        tracks = [t for t in read_course(BUNDLED_COURSE) if options["track"] in (None, t.slug)]
+        if not tracks:
+            raise CommandError(f"There is no track named {options['track']}.")
         lessons = {slug: lesson for track in tracks for slug, lesson in track.lessons.items()}
         try:
             with Grader(settings.SANDBOX) as grader:
