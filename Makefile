@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench install install-dev bundle requirements
+.PHONY: run test test-install lint bench install install-dev bundle requirements
 
 run: install
 	@exec $(BIN)/python manage.py serve
 
 test: install-dev
 	$(BIN)/python -m pytest $(ARGS)
+
+test-install: install-dev
+	$(BIN)/python -m pytest -m install $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .
@@ -16,6 +19,7 @@ lint: install-dev
 	$(BIN)/lint-imports
 
 bench: install-dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ARGS)
 
 install: .venv/installed
@@ -32,7 +36,7 @@ install-dev: .venv/installed-dev
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	@touch $@
 
-# Rebuilds static/lesson.bundle.js. Needs Node.
+# Rebuilds static/*.bundle.js. Needs Node.
 bundle:
 	cd frontend && npm ci --no-audit --no-fund && npm run --silent build
 
@@ -41,3 +45,4 @@ PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --
 requirements:
 	$(PIN) pyproject.toml -o requirements.txt
 	$(PIN) --group dev -c requirements.txt -o requirements-dev.txt
+	$(PIN) --group bench -c requirements.txt -c requirements-dev.txt -o benchmarks/requirements.txt

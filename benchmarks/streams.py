@@ -8,7 +8,8 @@ from pathlib import Path
 from benchmarks.measuring import interleaved, show, timed
 from lessons.lab.grader import Grader
 from tests.support.provider import WAIT, Provider
-from tests.support.site import Site, eventually
+from tests.support.site import Site
+from tests.support.waiting import eventually
 
 STREAMS = 200
 

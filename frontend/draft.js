@@ -11,6 +11,7 @@ const VISITOR_COPIES = 10;
  */
 export function keepDraft(form, editor) {
   const { lesson, user, draftUrl, snapshotsUrl } = form.dataset;
+  if (!draftUrl) return { keep() {} }; // A preview keeps nothing.
   const prefixFor = (owner) => `draft:${owner || "visitor"}:${lesson}:`;
   const ownKey = prefixFor(user) + Math.random().toString(36).slice(2);
   const state = document.querySelector("#save-state");

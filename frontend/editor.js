@@ -29,7 +29,7 @@ const functionNames = tagHighlighter([
 ]);
 
 /** Puts CodeMirror in a textarea's place. The textarea keeps the text, and fires `input`. */
-export function createEditor(textarea) {
+export function createEditor(textarea, language = python()) {
   const view = new EditorView({
     doc: textarea.value,
     parent: textarea.parentElement,
@@ -38,7 +38,7 @@ export function createEditor(textarea) {
       highlightActiveLine(),
       highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f\u2060]/ }),
       history(),
-      python(),
+      language,
       indentUnit.of("    "),
       indentOnInput(),
       bracketMatching(),

@@ -51,6 +51,9 @@ export function startResults(form, editor) {
     announce([...target.querySelectorAll(".verdict > :not(.actions)")].map((part) => part.textContent).join(". "));
   });
 
+  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    if (detail.xhr.status === 503 && !detail.xhr.response) Object.assign(detail, { shouldSwap: false, isError: true });
+  });
   for (const name of ["htmx:sendError", "htmx:responseError"]) {
     document.addEventListener(name, ({ target, detail: { xhr } }) => {
       const isLost = [403, 404].includes(xhr.status);

@@ -2,9 +2,10 @@ from textwrap import dedent
 
 import pytest
 from django.conf import settings
+from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
-from lessons.catalog import publishing
+from lessons.catalog import loading
 from lessons.catalog.folders import BUNDLED_COURSE, TrackFolder, find_lesson, read_course
 from lessons.catalog.models import Lesson
 from lessons.lab.grader import Grader
@@ -12,10 +13,18 @@ from lessons.lab.source import LessonSource
 from lessons.runs import queue, worker
 from tests.support.provider import Provider
 from tests.support.site import Site
+from tutor import roles
 from tutor.accounts.models import Plan, User
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _forget_rate_limits():
+    """In the database they are rolled back with all else, but not in Redis."""
+    if settings.REDIS_URL:
+        cache.clear()
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +68,7 @@ def shop_track():
 @pytest.fixture
 def lesson(db, shop_track, start_return):
     only = TrackFolder(shop_track.slug, shop_track.files, {"start-return": start_return})
-    publishing.load([only], bundled=True)
+    loading.load([only], bundled=True)
     return Lesson.objects.get(slug="start-return")
 
 
@@ -76,6 +85,21 @@ def make_user(db):
 @pytest.fixture
 def learner(make_user, client):
     user = make_user("learner")
+    client.force_login(user)
+    return user
+
+
+@pytest.fixture
+def owner(make_user, client):
+    user = make_user("owner", is_staff=True, is_superuser=True)
+    client.force_login(user)
+    return user
+
+
+@pytest.fixture
+def author(make_user, client):
+    user = make_user("author")
+    roles.make_staff([user], roles.AUTHORS)
     client.force_login(user)
     return user
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps import AppConfig, apps
 from django.core.management import call_command
 from django.db.models.signals import post_migrate
@@ -7,9 +9,13 @@ class TutorConfig(AppConfig):
     name = "tutor"
 
     def ready(self) -> None:
-        post_migrate.connect(_create_cache_table, sender=apps.get_app_config("accounts"))
+        from tutor.roles import create_groups
+
+        sender = apps.get_app_config("accounts")
+        post_migrate.connect(_create_cache_table, sender=sender)
+        post_migrate.connect(create_groups, sender=sender)
 
 
-def _create_cache_table(using: str, **_: object) -> None:
+def _create_cache_table(using: str, **_: Any) -> None:
     """Without Redis, the limits on sign-in are counted in a table that `migrate` does not make."""
     call_command("createcachetable", database=using)

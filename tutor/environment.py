@@ -38,6 +38,27 @@ def switch(name: str, default: str) -> bool:
     return _SWITCH[value.lower()]
 
 
+def choice(name: str, *choices: str) -> str:
+    """The first is the default."""
+    value = text(name, choices[0])
+    if value.lower() not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value.lower()
+
+
+def service_url(name: str, *schemes: str) -> str:
+    """Empty if it is not set. An error never quotes it, because it may hold a password."""
+    value = text(name)
+    with suppress(ValueError):
+        url = urlsplit(value)
+        if not value or (url.scheme in schemes and url.port != 0):
+            return value
+    raise ImproperlyConfigured(
+        f"{name} must look like {schemes[0]}://USER:PASSWORD@HOST:PORT, with any symbol in the "
+        "password percent-encoded."
+    )
+
+
 def address(name: str, default: str) -> SplitResult:
     value = text(name, default).rstrip("/").lower()
     with suppress(ValueError):

@@ -11,7 +11,7 @@ from django.conf import settings
 logger = logging.getLogger(__name__)
 
 _RESTART_SECONDS = 2
-_STOP_SECONDS = 5
+_SLACK_SECONDS = 5
 
 
 class WorkerProcess:
@@ -49,6 +49,6 @@ class WorkerProcess:
 def _stop(worker: subprocess.Popen[bytes]) -> None:
     worker.terminate()
     try:
-        worker.wait(_STOP_SECONDS)
+        worker.wait(settings.SANDBOX.limits.wall_seconds + _SLACK_SECONDS)
     except subprocess.TimeoutExpired:
         worker.kill()  # The run that it held goes back in the queue at the next start.

@@ -9,6 +9,7 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from lessons.sandbox.config import KIB, Config, Limits
+from tutor import addresses
 from tutor import environment as env
 
 django_stubs_ext.monkeypatch()
@@ -29,8 +30,12 @@ DATA_DIR = Path(env.text("DATA_DIR", str(_default_data))).expanduser().resolve()
 
 HOST = env.text("HOST", "127.0.0.1").lower()
 PORT = env.number("PORT", 8000, most=65535)
+# Listening everywhere with no SITE_URL is a laptop that serves a room.
+_is_classroom = HOST in addresses.EVERY_ADDRESS and not env.text("SITE_URL")
+NETWORK_ADDRESSES = addresses.on_the_network() if _is_classroom else []
+_host = [*NETWORK_ADDRESSES, "127.0.0.1"][0] if _is_classroom else HOST
 _site = env.address(
-    "SITE_URL", f"http://[{HOST}]:{PORT}" if ":" in HOST else f"http://{HOST}:{PORT}"
+    "SITE_URL", f"http://[{_host}]:{PORT}" if ":" in _host else f"http://{_host}:{PORT}"
 )
 SITE_URL = _site.geturl()
 SITE_IS_LOOPBACK = env.is_loopback(HOST) and env.is_loopback(_site.hostname)
@@ -39,8 +44,14 @@ DEBUG = env.switch("DEBUG", "off")
 _stored_key = env.stored_secret(DATA_DIR / "secret-key")
 SECRET_KEY = env.text("SECRET_KEY", _stored_key)
 ALLOWED_HOSTS = [_site.netloc.removesuffix(f":{_site.port}"), "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += [*NETWORK_ADDRESSES, *addresses.host_names()] if _is_classroom else []
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+TRUSTED_PROXIES = env.text("TRUSTED_PROXIES", "127.0.0.1,::1")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _site.scheme == "https"
+SECURE_SSL_HOST = _site.netloc
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = env.number("HSTS_SECONDS", 86_400, most=10**8) if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Browsers share cookies between ports, so two sites on one host would sign each other out.
 SESSION_COOKIE_NAME = "sessionid" if _site.port in (None, 8000) else f"sessionid-{_site.port}"
 
@@ -61,6 +72,8 @@ if not (SANDBOX.isolated or SITE_IS_LOOPBACK):
         "SANDBOX=off lets every learner run code as you, so HOST and SITE_URL must be loopback."
     )
 RUNS_PER_MINUTE = env.number("RUNS_PER_MINUTE", 60)
+QUEUE_LIMIT = env.number("QUEUE_LIMIT", 1000)
+TRACE_DAYS = env.number("TRACE_DAYS", 30, most=36_500)
 # More than the cores, because a program that sleeps holds a thread and no core.
 WORKER_THREADS = env.number("WORKER_THREADS", 4 * (os.cpu_count() or 1), most=256)
 
@@ -91,14 +104,17 @@ INSTALLED_APPS = [
     "tutor",
     "tutor.accounts",
     "tutor.chat",
+    "tutor.classes",
     "tutor.studio",
     "lessons.pages",
     "lessons.runs",
     "lessons.catalog",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
     "django_htmx",
     "django.contrib.admin",
+    "django.forms",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -119,6 +135,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "lessons.pages.middleware.refuse_huge_programs",
+    "tutor.outages.OutageMiddleware",
 ]
 
 ROOT_URLCONF = "tutor.urls"
@@ -143,6 +160,8 @@ TEMPLATES = [
     }
 ]
 
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+
 STATIC_URL = "/static/"
 STATIC_ROOT = DATA_DIR / "static"
 STATICFILES_DIRS = [BASE_DIR / "static"]
@@ -157,12 +176,16 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR", "handlers": []}},
+    "loggers": {
+        "django": {"level": "ERROR", "handlers": []},
+        "lessons": {"level": "INFO"},
+        "psycopg": {"level": "ERROR"},
+    },
 }
 
 # Storage
 
-if _database_url := env.text("DATABASE_URL"):
+if _database_url := env.service_url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     _database = environ.Env.db_url_config(_database_url)
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "db.sqlite3"}
@@ -173,17 +196,20 @@ if "sqlite" in _database.get("ENGINE", ""):
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
-elif "postgresql" in _database.get("ENGINE", ""):
-    # Each request in flight has a thread of its own, so a burst would use up the server's slots.
-    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10}
-    _database["CONN_HEALTH_CHECKS"] = True
 else:
-    raise ImproperlyConfigured("DATABASE_URL must begin with postgres:// or sqlite://.")
+    # Each request in flight has a thread of its own, so a burst would use up the server's slots.
+    _pool = {"min_size": 1, "max_size": 10, "timeout": 10, "reconnect_timeout": 4}
+    _database["OPTIONS"] = {"pool": _pool, "connect_timeout": 5, **_database.get("OPTIONS", {})}
+    _database["CONN_HEALTH_CHECKS"] = True
 DATABASES = {"default": _database}
 
-REDIS_URL = env.text("REDIS_URL")
+REDIS_URL = env.service_url("REDIS_URL", "redis", "rediss")
 if REDIS_URL:
-    _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    _cache: dict[str, object] = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 5},
+    }
     CELERY_BROKER_URL = REDIS_URL
     # A request must not wait for a broker that is away.
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
@@ -192,6 +218,7 @@ if REDIS_URL:
     }
 else:
     _cache = {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+    _cache["OPTIONS"] = {"MAX_ENTRIES": 20_000}  # Past this, counts of sign-ins are forgotten.
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "tutor.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -213,7 +240,10 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 # Accounts
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = [
+    "allauth.account.auth_backends.AuthenticationBackend",
+    "tutor.classes.backends.ClassroomBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -222,7 +252,8 @@ LOGIN_REDIRECT_URL = "/"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
-ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_ADAPTER = "tutor.accounts.adapter.Adapter"
+SIGNUP = env.choice("SIGNUP", "open", "class", "closed")
 # Without confirmation by mail, an address in use has to be refused openly.
 ACCOUNT_PREVENT_ENUMERATION = False
 ACCOUNT_SESSION_REMEMBER = True
@@ -231,5 +262,23 @@ ACCOUNT_RATE_LIMITS = {
     "signup": "300/m/ip",
     "login": "300/m/ip",
     "login_failed": "200/m/ip,5/300s/key",
+    "reset_password": "100/m/ip,5/m/key",
+    "reset_password_from_key": "300/m/ip",
 }
-vars().update(environ.Env.email_url_config(env.text("EMAIL_URL", "consolemail://")))
+
+_email_url = env.service_url("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl", "smtps", "consolemail")
+SENDS_MAIL = bool(_email_url)
+vars().update(environ.Env.email_url_config(_email_url or "dummymail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("EMAIL_FROM", f"Agent Tutor <no-reply@{_site.hostname}>")
+# Learners can begin at once. Only what costs money waits for a confirmed address.
+ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_MAIL else "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+
+_github = {"client_id": env.text("GITHUB_CLIENT_ID"), "secret": env.text("GITHUB_CLIENT_SECRET")}
+if any(_github.values()) and not all(_github.values()):
+    raise ImproperlyConfigured("Set both GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET, or neither.")
+if all(_github.values()):
+    INSTALLED_APPS.append("allauth.socialaccount.providers.github")
+    _enterprise = {"GITHUB_URL": url} if (url := env.text("GITHUB_ENTERPRISE_URL")) else {}
+    SOCIALACCOUNT_PROVIDERS = {"github": {"APP": _github, "SCOPE": ["user:email"], **_enterprise}}

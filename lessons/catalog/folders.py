@@ -1,18 +1,22 @@
 """Lesson folders: `<course>/<track>/<lesson>/`. Reading and writing them needs no database."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.core.validators import slug_re
-
-from lessons.lab.source import LessonError, LessonSource, TrackManifest, parse_manifest
+from lessons.lab.manifests import SLUG, LessonError, TrackManifest, parse_manifest
+from lessons.lab.source import TRACK_PREFIX, LessonSource, syntax_fault
 
 BUNDLED_COURSE = Path(__file__).parents[1] / "course"
+TEMPLATE = Path(__file__).parents[1] / "template"
 MAX_FILE_KIB = 256
-MAX_SLUG_CHARS = 50
 _SUFFIXES = (".md", ".py", ".sql", ".toml")
 _PROGRAM_FOLDERS = ("mistakes", "others")
+# Keeps the folder in git even for a lesson that was published before its track had any file.
+_OWN_TRACK = {f"{TRACK_PREFIX}track.toml": "# This lesson uses these files, not its track's.\n"}
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,12 @@ class TrackFolder:
 
 
 def read_course(folder: Path) -> list[TrackFolder]:
-    tracks = [_read_track(path.parent) for path in sorted(folder.glob("[!.]*/track.toml"))]
+    tracks = [_read_track(path) for path in _folders_with(folder, "track.toml", "*/lesson.toml")]
     if not tracks:
         raise LessonError(f"{folder}: no folder in it has a track.toml")
-    slugs = [slug for track in tracks for slug in track.lessons]
-    if repeated := sorted({slug for slug in slugs if slugs.count(slug) > 1}):
-        raise LessonError(f"{folder}: two tracks have a lesson named {repeated[0]}")
+    for slug, count in Counter(slug for track in tracks for slug in track.lessons).items():
+        if count > 1:
+            raise LessonError(f"{folder}: two tracks have a lesson named {slug}")
     return tracks
 
 
@@ -43,21 +47,45 @@ def find_lesson(name: str) -> LessonSource:
     return _read_lesson(folder, _read_files(folder.parent) if in_track else {})
 
 
-def write_course(folder: Path, tracks: Iterable[TrackFolder]) -> None:
+def write_course(folder: Path, tracks: Sequence[TrackFolder]) -> list[Path]:
+    """Returns the files removed: those that an earlier export wrote and this one would not."""
+    files: dict[Path, str] = {}
+    earlier = [path for track in tracks for path in _paths(folder / track.slug)]
+    slugs = set()
     for track in tracks:
-        files = dict(track.files)
+        files |= {folder / track.slug / name: text for name, text in track.files.items()}
         for slug, lesson in track.lessons.items():
-            files |= {f"{slug}/{name}": text for name, text in lesson.own_files.items()}
-        for name, text in files.items():
-            path = folder / track.slug / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
+            has_the_tracks = lesson == LessonSource.of(lesson.own_files, track.files)
+            own = lesson.own_files if has_the_tracks else {**lesson.files, **_OWN_TRACK}
+            files |= {folder / track.slug / slug / name: text for name, text in own.items()}
+            slugs |= {slug, *lesson.manifest.former_slugs}
+    for manifest in folder.glob("[!.]*/*/lesson.toml"):
+        if manifest.parent.name in slugs:
+            for inner in ("", *_PROGRAM_FOLDERS, TRACK_PREFIX):
+                earlier += _paths(manifest.parent / inner)
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    stale = sorted(set(earlier) - set(files), key=lambda path: len(path.parts), reverse=True)
+    for path in stale:
+        path.unlink()
+        with suppress(OSError):  # Unless it holds something else.
+            path.parent.rmdir()
+    return stale
+
+
+def _folders_with(parent: Path, *signs: str) -> list[Path]:
+    """Any sign will do, so that a folder which lacks its manifest is not passed over in silence."""
+    return [f for f in sorted(parent.glob("[!.]*/")) if any(any(f.glob(sign)) for sign in signs)]
 
 
 def _read_track(folder: Path) -> TrackFolder:
     files = _read_files(folder)
+    if "track.toml" not in files:
+        raise LessonError(f"{folder}/track.toml: the file is missing")
     parse_manifest(TrackManifest, str(folder / "track.toml"), files["track.toml"])
-    lessons = [path.parent for path in sorted(folder.glob("[!.]*/lesson.toml"))]
+    _parse(folder, files, list(files))
+    lessons = _folders_with(folder, "lesson.toml", "lesson.md", "solution.py")
     return TrackFolder(
         _slug(folder), files, {_slug(path): _read_lesson(path, files) for path in lessons}
     )
@@ -67,17 +95,27 @@ def _read_lesson(folder: Path, track_files: Mapping[str, str]) -> LessonSource:
     files = _read_files(folder)
     for name in _PROGRAM_FOLDERS:
         files |= {f"{name}/{file}": text for file, text in _read_files(folder / name).items()}
-    lesson = LessonSource.of(files, track_files)
+    lesson = LessonSource.of(files, _read_files(folder / TRACK_PREFIX) or track_files)
     try:
         lesson.validate()
     except LessonError as error:
         raise LessonError(f"{folder}/{error}") from error
+    _parse(folder, files, ["solution.py", "checks.py", "model.py"])
     return lesson
 
 
+def _parse(folder: Path, files: Mapping[str, str], names: list[str]) -> None:
+    for name in names:
+        if name.endswith(".py") and (fault := syntax_fault(files[name])):
+            raise LessonError(f"{folder / name}: {fault}")
+
+
+def _paths(folder: Path) -> list[Path]:
+    return [p for p in sorted(folder.glob("[!.]*")) if p.suffix in _SUFFIXES and p.is_file()]
+
+
 def _read_files(folder: Path) -> dict[str, str]:
-    paths = sorted(folder.glob("[!.]*"))
-    return {path.name: _read(path) for path in paths if path.suffix in _SUFFIXES and path.is_file()}
+    return {path.name: _read(path) for path in _paths(folder)}
 
 
 def _read(path: Path) -> str:
@@ -89,13 +127,12 @@ def _read(path: Path) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise LessonError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from error
     if "\0" in text:
-        raise LessonError(f"{path}: the file holds a NUL character; save it as UTF-8")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LessonError(f"{path}: line {line} holds a NUL character; save the file as UTF-8")
     return text
 
 
 def _slug(folder: Path) -> str:
-    if not slug_re.match(folder.name) or len(folder.name) > MAX_SLUG_CHARS:
-        raise LessonError(
-            f"{folder}: a folder's name is up to {MAX_SLUG_CHARS} letters, digits, - and _"
-        )
+    if not re.fullmatch(SLUG, folder.name):
+        raise LessonError(f"{folder}: a folder's name is up to 50 ASCII letters, digits, - and _")
     return folder.name

@@ -1,10 +1,13 @@
 from functools import cached_property
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from lessons.lab.manifests import MAX_ORDER
 from lessons.lab.source import LessonSource
 
 
@@ -14,10 +17,12 @@ class Described(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
     summary = models.TextField(blank=True)
-    order = models.PositiveIntegerField(default=0)
+    order = models.PositiveIntegerField(default=0, validators=[MaxValueValidator(MAX_ORDER)])
     # Of the files last loaded from a folder. While they still match, staff have edited nothing.
     loaded_digest = models.CharField(max_length=64, blank=True, editable=False)
     is_bundled = models.BooleanField(default=False, editable=False)
+    # Staff renamed, moved or hid it. A load may still update its files, and leaves the rest.
+    is_rearranged = models.BooleanField(default=False, editable=False)
 
     class Meta:
         abstract = True
@@ -34,17 +39,29 @@ class Track(Described):
 
 
 class LessonQuerySet(models.QuerySet["Lesson"]):
+    def ever_published(self) -> "LessonQuerySet":
+        return self.filter(published__isnull=False)
+
     def listed(self) -> "LessonQuerySet":
-        return self.filter(is_listed=True, published__isnull=False)
+        return self.ever_published().filter(is_listed=True)
+
+    def named(self, slug: str) -> "LessonQuerySet":
+        once = FormerSlug.objects.filter(slug=slug).values("lesson_id")
+        return self.filter(Q(slug=slug) | Q(pk__in=once))
 
 
 class Lesson(Described):
     track = models.ForeignKey(Track, models.PROTECT, related_name="lessons")
     is_listed = models.BooleanField(
-        "listed", default=True, help_text="Untick to hide it from learners. Their work is kept."
+        "listed",
+        default=True,
+        help_text="Untick to unpublish it. Learners keep their work, and links say what happened.",
     )
     published = models.ForeignKey(
-        "Revision", models.PROTECT, null=True, editable=False, related_name="+"
+        "Revision", models.RESTRICT, null=True, editable=False, related_name="+"
+    )
+    unpublished = models.ForeignKey(
+        "Revision", models.SET_NULL, null=True, editable=False, related_name="+"
     )
 
     objects = LessonQuerySet.as_manager()
@@ -57,24 +74,46 @@ class Lesson(Described):
 
     @property
     def source(self) -> LessonSource:
+        """What learners get."""
         if self.published is None:
             raise Revision.DoesNotExist(f"{self.slug} has no published revision")
         return self.published.source
 
     @property
-    def files(self) -> dict[str, str]:
-        return self.source.own_files
+    def latest(self) -> "Revision":
+        """What staff edit."""
+        if revision := self.unpublished or self.published:
+            return revision
+        raise Revision.DoesNotExist(f"{self.slug} has no revision")
+
+
+class FormerSlug(models.Model):
+    """Keeps the links to a lesson working after it is renamed."""
+
+    slug = models.SlugField(unique=True)
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="former_slugs")
+
+    class Meta:
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.slug
 
 
 class Revision(models.Model):
-    """A lesson's files and its track's at one moment. It never changes."""
+    """A lesson's files and its track's at one moment. They never change."""
 
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="revisions")
-    files = models.JSONField()
     author = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    note = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    published_at = models.DateTimeField(null=True, blank=True)
+    files = models.JSONField()
+
+    class Meta:
+        ordering = ["-pk"]
 
     def __str__(self) -> str:
         return f"Revision {self.pk}"

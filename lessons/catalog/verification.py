@@ -1,6 +1,5 @@
-"""Proving a lesson in the real sandbox."""
+"""What proves a lesson: the programs to run, and how each must come out."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lessons.lab.grader import Grader
@@ -8,56 +7,57 @@ from lessons.lab.page import examples, expected_output, matches
 from lessons.lab.report import Report, Verdict
 from lessons.lab.source import LessonSource
 
-_NOT_A_FAILURE = (Verdict.PASSED, Verdict.UNAVAILABLE)
-
 
 @dataclass(frozen=True)
-class Proof:
-    """One program's run. `fault` is empty if it went as the lesson says that it should."""
+class Claim:
+    """What a lesson says of one of its programs."""
 
     name: str
-    report: Report
-    fault: str = ""
+    code: str
+    passes: bool
+    is_graded: bool = True
+    output: str | None = None
+    message: str = ""
 
-
-def verify(grader: Grader, lesson: LessonSource) -> Iterator[Proof]:
-    report = grader.grade(lesson, lesson.solution)
-    fault = _not_passed(report) or _other_output(report, expected_output(lesson.page))
-    yield Proof("solution.py", report, fault)
-
-    report = grader.grade(lesson, lesson.starter)
-    yield Proof("starter.py", report, _not_failed(report))
-
-    for name, code in lesson.others.items():
-        report = grader.grade(lesson, code)
-        yield Proof(name, report, _not_passed(report))
-
-    for mistake in lesson.mistakes:
-        report = grader.grade(lesson, mistake.code)
-        fault = _not_failed(report)
-        if not fault and mistake.expected not in report.message:
-            fault = f"its message lacks “{mistake.expected}”: {report.message}"
-        yield Proof(mistake.name, report, fault)
-
-    for example in examples(lesson.page):
-        report = grader.grade(lesson, example.code, graded=False)
-        fault = _not_passed(report) or _other_output(report, example.output)
-        yield Proof(f"lesson.md, the example at line {example.line}", report, fault)
-
-
-def _not_passed(report: Report) -> str:
-    if report.verdict is Verdict.PASSED:
+    def fault(self, report: Report) -> str:
+        """Empty if the report bears the claim out."""
+        if report.verdict is Verdict.UNAVAILABLE:
+            return report.message
+        if self.passes and report.verdict is not Verdict.PASSED:
+            return f"It should pass, but its verdict is {report.verdict}: {report.message}"
+        if not self.passes and report.verdict is Verdict.PASSED:
+            return "It should fail, but it passes."
+        if self.message not in report.message:
+            return f"Its message lacks “{self.message}”: {report.message}"
+        if self.output is not None and not matches(self.output, report.output):
+            return f"The page shows other output than it prints:\n{report.output}"
         return ""
-    return f"it should pass, but its verdict is {report.verdict}: {report.message}"
 
 
-def _not_failed(report: Report) -> str:
-    if report.verdict not in _NOT_A_FAILURE:
-        return ""
-    return f"it should fail, but its verdict is {report.verdict}. {report.message}".strip()
+def claims(lesson: LessonSource) -> list[Claim]:
+    return [
+        Claim("solution.py", lesson.solution, passes=True, output=expected_output(lesson.page)),
+        Claim("starter.py", lesson.starter, passes=False),
+        *(Claim(name, code, passes=True) for name, code in lesson.others.items()),
+        *(Claim(m.name, m.code, passes=False, message=m.expected) for m in lesson.mistakes),
+        *(
+            Claim(
+                f"lesson.md, the example at line {example.line}",
+                example.code,
+                passes=True,
+                is_graded=False,
+                output=example.output,
+            )
+            for example in examples(lesson.page)
+        ),
+    ]
 
 
-def _other_output(report: Report, shown: str | None) -> str:
-    if shown is None or matches(shown, report.output):
-        return ""
-    return f"the page shows other output than it prints:\n{report.output}"
+def verify(grader: Grader, lesson: LessonSource) -> dict[str, str]:
+    """Each program's fault, by its name."""
+    return {
+        claim.name: claim.fault(
+            grader.grade(lesson, claim.code, graded=claim.is_graded, for_author=True)
+        )
+        for claim in claims(lesson)
+    }

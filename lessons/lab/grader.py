@@ -1,6 +1,7 @@
 """The way in to grading, for workers and for the command line."""
 
 import logging
+import re
 import secrets
 import zoneinfo
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 # How long an examiner may take beyond the time that its program may.
 EXAMINER_SECONDS = 5
+_FAULT_CHARS = 3000
 ENVIRONMENT = {
     "ANTHROPIC_API_KEY": "practice",
     "OPENAI_API_KEY": "practice",
@@ -84,6 +86,8 @@ class Grader:
         graded: bool = True,
         arguments: Sequence[str] = (),
         relay: Relay | None = None,
+        for_author: bool = False,
+        log_as: str = "",
     ) -> Report:
         code = tidy(code).encode(errors="replace").decode()
         if too_large(code, self.limits):
@@ -113,5 +117,13 @@ class Grader:
             )
         except (SandboxError, ValidationError) as error:
             # The details may quote the lesson's checks, so they are for staff alone.
-            logger.error("Grading %r failed: %s", lesson.manifest.title, error)
+            if for_author:
+                return Report(verdict=Verdict.UNAVAILABLE, message=_lessons_fault(str(error)))
+            logger.error("%s could not be graded: %s", log_as or lesson.manifest.title, error)
             return Report.unavailable("The fault has been logged for staff.")
+
+
+def _lessons_fault(traceback: str) -> str:
+    """The traceback without the frames that are not the lesson's, whose paths are absolute."""
+    theirs = re.sub(r'(?m)^  File "(?:/|<frozen).*\n(?:    .*\n)*', "", traceback)
+    return f"The lesson's own code failed.\n{theirs.strip()[-_FAULT_CHARS:]}"

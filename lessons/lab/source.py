@@ -1,65 +1,29 @@
 """A lesson as a set of text files, its track's among them under `track/`."""
 
+import ast
 import base64
 import marshal
 import re
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from lessons.lab.manifests import LessonError, LessonManifest, parse_manifest
 
 TRACK_PREFIX = "track/"
 REQUIRED_FILES = ("lesson.toml", "lesson.md", "starter.py", "solution.py", "checks.py", "model.py")
 
-Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
-
-class LessonError(Exception):
-    """A lesson's files are at fault. The message names the file."""
-
-
-class _Manifest(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    title: Title
-    summary: str = ""
-    order: int = Field(default=0, ge=0, le=100_000)
-
-
-class TrackManifest(_Manifest):
-    format: Literal[1] = 1
-
-
-class LessonLimits(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    model_calls: int | None = Field(default=None, ge=1, le=500)
-
-
-class LessonManifest(_Manifest):
-    hints: list[str] = []
-    # Messages to suggest to a learner who talks to their agent. None means that they cannot.
-    messages: list[str] = []
-    keeps: list[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]] = Field([], max_length=8)
-    limits: LessonLimits = LessonLimits()
-
-
-M = TypeVar("M", bound=_Manifest)
-
-
-def parse_manifest(kind: type[M], name: str, text: str) -> M:
+def syntax_fault(code: str) -> str:
+    """Empty if there is none. The code is only parsed: it runs nowhere but in the sandbox."""
     try:
-        return kind.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise LessonError(f"{name}: {error}") from error
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key = ".".join(map(str, fault["loc"]))
-        raise LessonError(f"{name}: {key}: {fault['msg']}") from error
+        ast.parse(code)
+    except SyntaxError as error:
+        return f"line {error.lineno}: {error.msg}"
+    except (ValueError, RecursionError, MemoryError):
+        return "Python cannot read this"
+    return ""
 
 
 @dataclass(frozen=True)
@@ -77,7 +41,9 @@ class LessonSource:
 
     @classmethod
     def of(cls, own: Mapping[str, str], track: Mapping[str, str]) -> "LessonSource":
-        return cls({**own, **{TRACK_PREFIX + name: text for name, text in track.items()}})
+        """A track's manifest is left out, so that a new title changes none of its lessons."""
+        shared = {TRACK_PREFIX + name: text for name, text in track.items() if name != "track.toml"}
+        return cls({**own, **shared})
 
     def validate(self) -> None:
         for name in REQUIRED_FILES:

@@ -1,5 +1,6 @@
 """Two programs side by side in one listing, with long stretches that agree folded away."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -29,3 +30,9 @@ def differences(old: str, new: str) -> list[Line]:
             if tag != "equal":
                 lines += [Line("added", text) for text in after[new_start:new_end]]
     return lines
+
+
+def file_differences(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, list[Line]]:
+    """For each file that differs."""
+    names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+    return {name: differences(old.get(name, ""), new.get(name, "")) for name in names}

@@ -37,7 +37,12 @@ def refuse_another_account(request: Request) -> HttpResponse:
 
 
 def published_lesson(slug: str) -> Lesson:
-    return get_object_or_404(Lesson.objects.listed(), slug=slug)
+    return get_object_or_404(Lesson.objects.listed().named(slug).order_by())
+
+
+def once_published_lesson(slug: str) -> Lesson:
+    """For what must go on working after staff unpublish a lesson."""
+    return get_object_or_404(Lesson.objects.ever_published().named(slug).order_by())
 
 
 def wants_json(request: HttpRequest) -> bool:

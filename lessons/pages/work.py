@@ -14,6 +14,7 @@ class Work:
     progress: Progress
     draft: Draft | None = None
     run: Run | None = None
+    solution_is_withheld: bool = False
 
     @classmethod
     def of(cls, user: Any, lesson: Lesson) -> "Work":
@@ -21,7 +22,8 @@ class Work:
         if not user.is_authenticated:
             return cls(lesson, progress)
         draft = Draft.objects.filter(user=user, lesson=lesson).first()
-        return cls(lesson, progress, draft, progresses.runs_since_reset(progress).graded().first())
+        run = progresses.runs_since_reset(progress).graded().first()
+        return cls(lesson, progress, draft, run, progresses.solution_is_withheld(user, progress))
 
     @property
     def code(self) -> str:

@@ -21,3 +21,8 @@ def release_connection() -> None:
     """Let go of this thread's database connection before a long wait."""
     if not connection.in_atomic_block:
         connection.close()
+
+
+def first_line(error: Exception) -> str:
+    """A database's further lines can quote a query, and so a learner's text."""
+    return str(error).partition("\n")[0]

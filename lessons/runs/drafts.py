@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 from django.db import transaction
+from django.utils import timezone
 
 from lessons.catalog.models import Lesson
 from lessons.runs.models import Draft, Snapshot
@@ -54,5 +55,6 @@ def _locked(user: Any, lesson: Lesson) -> Draft:
 def _write(draft: Draft, lesson: Lesson, code: str) -> Draft:
     draft.code, draft.version = code, draft.version + 1
     draft.revision_id = cast(int, lesson.published_id)
+    draft.saved_at = timezone.now()
     draft.save()
     return draft

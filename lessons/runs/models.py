@@ -14,19 +14,20 @@ from lessons.lab.report import Report, Verdict
 
 
 class RunQuerySet(models.QuerySet["Run"]):
-    def of(self, user: Any, lesson: Lesson) -> "RunQuerySet":
-        return self.filter(user=user, lesson=lesson).order_by("-created_at")
+    def of(self, user: Any, lesson: Lesson | int) -> "RunQuerySet":
+        return self.filter(user=user, lesson=lesson).by_learners().order_by("-created_at")
+
+    def by_learners(self) -> "RunQuerySet":
+        return self.filter(is_trial=False)
+
+    def queued(self) -> "RunQuerySet":
+        return self.filter(state=Run.State.QUEUED).order_by("queued_at", "created_at")
 
     def graded(self) -> "RunQuerySet":
         return self.filter(kind=Run.Kind.GRADED)
 
     def of_own_code(self) -> "RunQuerySet":
         return self.exclude(kind=Run.Kind.EXAMPLE)
-
-    def visible_to(self, user: Any) -> "RunQuerySet":
-        if user.is_staff and user.has_perm("runs.view_run"):
-            return self.all()
-        return self.filter(user_id=user.pk) if user.is_authenticated else self.none()
 
 
 class Run(models.Model):
@@ -44,10 +45,15 @@ class Run(models.Model):
         EXAMPLE = "example", "The lesson's own code"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="runs")
-    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="runs")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="runs", db_index=False
+    )
+    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="runs", db_index=False)
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.GRADED)
+    is_trial = models.BooleanField(
+        "trial", default=False, help_text="Staff were trying a revision. It counts for nothing."
+    )
     message = models.TextField(blank=True, help_text="What the learner said to their agent.")
     seed = models.PositiveIntegerField()
     timezone = models.CharField(max_length=64, default="UTC")
@@ -59,6 +65,7 @@ class Run(models.Model):
     queued_at = models.DateTimeField(default=now)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+    is_pruned = models.BooleanField(default=False, help_text="Its trace has been removed.")
 
     verdict = models.CharField(max_length=12, blank=True, choices=[(v.value,) * 2 for v in Verdict])
     code = models.TextField(blank=True)
@@ -72,7 +79,10 @@ class Run(models.Model):
             models.Index(fields=["-created_at"]),
             models.Index(fields=["user", "-created_at"]),
             models.Index(fields=["user", "lesson", "-created_at"]),
+            models.Index(fields=["lesson", "-created_at"]),
+            models.Index(fields=["verdict", "-created_at"]),
             models.Index(fields=["state", "queued_at"]),
+            models.Index(fields=["created_at"], condition=Q(is_pruned=False), name="to_prune"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -85,6 +95,11 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    def is_visible_to(self, user: Any) -> bool:
+        if user.pk == self.user_id or user.has_perm("runs.view_run", self):
+            return True
+        return bool(user.is_staff and user.has_perm("runs.view_run"))
 
     @property
     def is_graded(self) -> bool:
@@ -117,6 +132,27 @@ class Progress(models.Model):
         return f"Progress {self.pk}"
 
 
+class Stumble(models.Model):
+    """One way in which a learner's runs failed. Counting these spares reading any report."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="stumbles", db_index=False)
+    failed_check = models.CharField(max_length=200)
+    pattern = models.CharField(max_length=200, help_text="The message, less what varies in it.")
+    times = models.PositiveIntegerField(default=1)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["lesson", "failed_check", "pattern", "user"], name="one_stumble_each"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.pattern
+
+
 class Draft(models.Model):
     """What a learner's editor holds. `version` rises with each save."""
 
@@ -125,7 +161,7 @@ class Draft(models.Model):
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
     code = models.TextField(blank=True)
     version = models.PositiveIntegerField(default=0)
-    saved_at = models.DateTimeField(auto_now=True)
+    saved_at = models.DateTimeField(default=now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "lesson"], name="one_draft_each")]

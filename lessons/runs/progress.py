@@ -7,12 +7,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson
-from lessons.lab.report import Verdict
-from lessons.runs import drafts
+from lessons.lab.report import Report, Verdict
+from lessons.runs import drafts, stumbles
 from lessons.runs.models import Draft, Progress, Run, RunQuerySet
 from lessons.runs.pacing import lock_learner
 
 ATTEMPTS_FOR_SOLUTION = 3
+OPEN_EARLY = "runs.open_solution_early"
 _RECENT_RUNS = 50
 
 
@@ -26,16 +27,28 @@ def of(user: Any, lesson: Lesson) -> Progress:
     return found or Progress(user_id=user.pk, lesson=lesson)
 
 
-def record(run: Run, verdict: Verdict) -> None:
-    if not run.is_graded or verdict is Verdict.UNAVAILABLE:
+def record(run: Run, report: Report) -> None:
+    if run.is_trial or not run.is_graded or report.verdict is Verdict.UNAVAILABLE:
         return
     progress = _locked(run.user_id, run.lesson_id)
     if progress.first_passed_at is None:
         progress.attempts += 1
-    if verdict is Verdict.PASSED:
+    if report.verdict is Verdict.PASSED:
         progress.passed_at = progress.passed_at or timezone.now()
         progress.first_passed_at = progress.first_passed_at or progress.passed_at
+    else:
+        stumbles.record(run, report)
     progress.save()
+
+
+def solution_is_withheld(user: Any, progress: Progress) -> bool:
+    """The site's authentication backends say who must pass first."""
+    return progress.first_passed_at is None and not user.has_perm(OPEN_EARLY, progress)
+
+
+def may_see_solution(user: Any, progress: Progress) -> bool:
+    is_open = progress.is_solution_open and not solution_is_withheld(user, progress)
+    return progress.passed_at is not None or is_open
 
 
 @transaction.atomic
@@ -51,6 +64,8 @@ def open_hints(user: Any, lesson: Lesson, count: int) -> int:
 @transaction.atomic
 def open_solution(user: Any, lesson: Lesson) -> None:
     progress = _locked(user.pk, lesson.pk)
+    if solution_is_withheld(user, progress):
+        raise SolutionClosed("In your class, the solution opens when you pass. The hints are free.")
     if not (progress.passed_at or progress.is_solution_open):
         missing = ATTEMPTS_FOR_SOLUTION - _real_attempts(progress, lesson)
         if missing > 0:
@@ -72,12 +87,12 @@ def reset(user: Any, lessons: Iterable[Lesson]) -> None:
         Progress.objects.filter(**rows).update(
             passed_at=None, hints_open=0, is_solution_open=False, reset_at=timezone.now()
         )
-        if Draft.objects.filter(**rows).exists() or Run.objects.filter(**rows).exists():
+        if Draft.objects.filter(**rows).exists() or Run.objects.of(**rows).exists():
             drafts.replace(user, lesson, lesson.source.starter)
 
 
 def runs_since_reset(progress: Progress) -> RunQuerySet:
-    runs = Run.objects.filter(user_id=progress.user_id, lesson_id=progress.lesson_id)
+    runs = Run.objects.of(progress.user_id, progress.lesson_id)
     return runs.filter(created_at__gt=progress.reset_at) if progress.reset_at else runs
 
 

@@ -1,5 +1,6 @@
 """A run's life. The database holds its state, so a lost or repeated message does no harm."""
 
+import logging
 from datetime import timedelta
 
 from django.conf import settings
@@ -12,6 +13,8 @@ from lessons.lab.report import Report
 from lessons.runs import progress
 from lessons.runs.models import Run, Worker
 
+logger = logging.getLogger(__name__)
+
 MAX_ATTEMPTS = 3
 # How long a run waits when no worker is alive at all.
 PATIENCE = timedelta(seconds=60)
@@ -21,8 +24,8 @@ _SLACK_SECONDS = 5
 def claim() -> Run | None:
     """Take the run that has waited longest, among learners who have none in progress."""
     busy = Run.objects.filter(state=Run.State.RUNNING).values("user_id")
-    queued = Run.objects.filter(state=Run.State.QUEUED)
-    next_up = queued.exclude(user_id__in=busy).order_by("queued_at", "created_at")
+    queued = Run.objects.queued()
+    next_up = queued.exclude(user_id__in=busy)
     while run := next_up.first():
         try:
             with transaction.atomic():
@@ -35,6 +38,17 @@ def claim() -> Run | None:
             run.state, run.attempts = Run.State.RUNNING, run.attempts + 1
             return run
     return None
+
+
+def place_of(run: Run) -> int:
+    """1 for the next. Each learner ahead counts once, because their other runs will move back."""
+    ahead = Run.objects.queued().filter(queued_at__lt=run.queued_at).order_by()
+    return ahead.values("user_id").distinct().count() + 1
+
+
+def is_full() -> bool:
+    waiting = Run.objects.queued().by_learners().order_by()
+    return waiting.count() >= int(settings.QUEUE_LIMIT)
 
 
 @transaction.atomic
@@ -50,7 +64,8 @@ def finish(run: Run, report: Report) -> None:
     ):
         return
     Run.objects.filter(user_id=run.user_id, state=Run.State.QUEUED).update(queued_at=now)
-    progress.record(run, report.verdict)
+    progress.record(run, report)
+    logger.info("%s ended %s in %.0f ms", run, report.verdict, report.duration_ms)
 
 
 def requeue_lost() -> None:
@@ -63,6 +78,7 @@ def requeue_lost() -> None:
     other_overdue = ~Q(kind=Run.Kind.LIVE) & overdue(settings.SANDBOX.limits.wall_seconds)
     lost = Run.objects.filter(live_overdue | other_overdue, state=Run.State.RUNNING)
     for run in lost:
+        logger.warning("%s was lost by its worker, on try %s", run, run.attempts)
         if run.attempts < MAX_ATTEMPTS:
             lost.filter(pk=run.pk).update(state=Run.State.QUEUED)
         else:

@@ -5,10 +5,18 @@ from django.db import transaction
 
 from lessons.catalog.models import Lesson
 from lessons.lab.grader import new_seed
-from lessons.runs import live
+from lessons.runs import live, queue
 from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner
 from lessons.runs.tasks import wake_a_worker
+
+
+class QueueFull(Exception):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The site is busy: {settings.QUEUE_LIMIT} runs are waiting, which is its limit. "
+            "Your code is kept. Run it again in a moment."
+        )
 
 
 @transaction.atomic
@@ -19,14 +27,18 @@ def submit(
     timezone: str = "UTC",
     kind: str = Run.Kind.GRADED,
     message: str = "",
+    is_trial: bool = False,
 ) -> Run:
     lock_learner(user)
-    keep_pace(Run.objects.filter(user=user), settings.RUNS_PER_MINUTE, "runs")
+    keep_pace(Run.objects.filter(user=user).by_learners(), settings.RUNS_PER_MINUTE, "runs")
+    if queue.is_full():
+        raise QueueFull
     run = Run.objects.create(
         user=user,
         lesson=lesson,
         revision_id=cast(int, lesson.published_id),
         kind=kind,
+        is_trial=is_trial,
         message=message,
         code=code,
         timezone=timezone,

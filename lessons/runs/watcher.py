@@ -11,6 +11,7 @@ from uuid import UUID
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from lessons.runs.connections import first_line
 from lessons.runs.models import Run
 
 logger = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ class Watcher:
         try:
             unfinished = set(runs.order_by().values_list("pk", flat=True))
         except DatabaseError as error:
-            logger.warning("Could not look for finished runs: %s", error)
+            logger.warning("Could not look for finished runs: %s", first_line(error))
             connection.close()
             time.sleep(1)
             return

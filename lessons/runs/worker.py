@@ -5,19 +5,20 @@ import os
 import socket
 import threading
 from contextlib import nullcontext, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from lessons.catalog.models import Revision
 from lessons.lab.grader import Grader
 from lessons.lab.report import Report, Verdict
 from lessons.lab.source import LessonSource
-from lessons.runs import live, queue
+from lessons.runs import live, pruning, queue
+from lessons.runs.connections import first_line
 from lessons.runs.models import Run, Worker
 from lessons.sandbox.config import SandboxError
 
@@ -49,21 +50,41 @@ class Shift:
 
     def grade_waiting_runs(self) -> None:
         self._problem()  # Wait for the warm server first: a claimed run's time is counted.
+        try:
+            self._grade_until_none_is_left()
+        except DatabaseError as error:
+            logger.warning("Runs wait for the database: %s", first_line(error))
+            connection.close()
+
+    def _grade_until_none_is_left(self) -> None:
         while not self.ending.is_set() and (run := queue.claim()):
-            lesson = _source_of(run.revision_id)
+            lesson = _source_of(run)
             if connection.vendor == "postgresql":
                 connection.close()  # Back to the pool, which is smaller than our threads.
-            queue.finish(run, grade(self.grader, run, lesson))
+            self._store(run, grade(self.grader, run, lesson))
+
+    def _store(self, run: Run, report: Report) -> None:
+        """Waits out a database that is away. If we are stopped first, the run is graded again."""
+        while True:
+            try:
+                return queue.finish(run, report)
+            except OperationalError as error:
+                logger.warning("%s waits for the database: %s", run, first_line(error))
+                connection.close()
+                if self.ending.wait(1):
+                    return None
 
     def sweep(self) -> None:
         problem = self._problem()
         self._beat(is_ready=not problem, problem=problem)
         queue.requeue_lost()
         is_catching_up = self._catching_up and self._catching_up.is_alive()
-        if not is_catching_up and Run.objects.filter(state=Run.State.QUEUED).exists():
+        if not is_catching_up and Run.objects.queued().exists():
             # Not through the broker, which may be what lost them.
             self._catching_up = threading.Thread(target=self._catch_up)
             self._catching_up.start()
+        elif not is_catching_up:
+            pruning.prune_some()
 
     def _catch_up(self) -> None:
         try:
@@ -79,7 +100,7 @@ class Shift:
             try:
                 self.sweep()
             except DatabaseError as error:
-                logger.warning("The sweep could not reach the database: %s", error)
+                logger.warning("The sweep could not reach the database: %s", first_line(error))
                 connection.close()
             self.ending.wait(Worker.HEARTBEAT.total_seconds())
 
@@ -104,6 +125,8 @@ def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
             graded=run.is_graded,
             arguments=[run.message] if run.message else [],
             relay=relay,
+            for_author=run.is_trial,
+            log_as=str(run),
         )
     if relay and relay.failure:
         message = f"{relay.failure} This live run was not counted."
@@ -111,6 +134,12 @@ def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
     return report
 
 
+def _source_of(run: Run) -> LessonSource:
+    made = Revision.objects.values_list("created_at", flat=True).get(pk=run.revision_id)
+    return _source(run.revision_id, made)
+
+
 @lru_cache(maxsize=64)
-def _source_of(revision_id: int) -> LessonSource:
+def _source(revision_id: int, made: datetime) -> LessonSource:
+    """`made` is in the key because an id can be used again after a backup is restored."""
     return Revision.objects.get(pk=revision_id).source

@@ -41,3 +41,13 @@ def test_another_accounts_address_cannot_be_added(client, learner, make_user):
     make_user("other")
     page = client.post("/accounts/email/", {"action_add": "", "email": "other@example.com"})
     assert "already" in page.text
+
+
+def test_staff_issue_a_link_at_which_a_learner_sets_a_password(client, owner, make_user):
+    pupil = make_user("pupil")
+    chosen = {"action": "issue_reset_links", "_selected_action": [pupil.pk]}
+    [(_, link)] = client.post("/admin/accounts/user/", chosen).context["links"]
+    client.logout()
+    client.post(client.get(link).url, {"password1": PASSWORD, "password2": PASSWORD})
+    pupil.refresh_from_db()
+    assert pupil.check_password(PASSWORD)

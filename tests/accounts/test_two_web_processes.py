@@ -1,27 +1,36 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import psycopg
 import pytest
 
 from tests.support.contract import NINE_LINES
-from tests.support.postgres import postgres
 from tests.support.provider import WAIT
-from tests.support.site import Learner, Site, eventually, reply_text
+from tests.support.site import Learner, Site, reply_text
+from tests.support.waiting import eventually
 
 
-@pytest.fixture(scope="module", params=["SQLite", "PostgreSQL"])
-def two_sites(request, tmp_path_factory, _provider):
-    folder = tmp_path_factory.mktemp("two")
-    with ExitStack() as stack:
-        url = stack.enter_context(postgres()) if request.param == "PostgreSQL" else ""
-        settings = {"DATABASE_URL": url, **_provider.settings}
-        first = stack.enter_context(Site(folder, **settings))
-        yield (
-            first,
-            stack.enter_context(Site(folder, "--no-worker", SITE_URL=first.url, **settings)),
-        )
+@pytest.fixture(scope="module")
+def two_sites(tmp_path_factory, _provider):
+    first = Site(tmp_path_factory.mktemp("two"), **_provider.settings)
+    with first, first.another_web_process() as second:
+        yield first, second
+
+
+def test_the_limit_on_guessing_holds_across_processes(two_sites):
+    email = two_sites[0].learner().email
+    for site in [*two_sites, *two_sites, two_sites[0]]:
+        Learner(site.url, email).sign_in("a wrong guess")
+    assert "Too many failed login attempts" in Learner(two_sites[1].url, email).sign_in().text
+
+
+def test_the_limit_on_runs_holds_across_processes(two_sites):
+    here = two_sites[0].learner()
+    there = Learner(two_sites[1].url)
+    there.http.cookies = here.http.cookies
+    with ThreadPoolExecutor(8) as pool:
+        posts = pool.map(lambda each: each.post("/lessons/first-call/runs/"), [here, there] * 35)
+    assert Counter(response.status_code for response in posts) == {202: 60, 429: 10}
 
 
 def test_60_parallel_messages_get_exactly_30_replies(two_sites, provider):
@@ -52,7 +61,7 @@ def test_200_open_streams_leave_pages_working_and_hold_no_connection(two_sites, 
         try:
             eventually(lambda: len(provider.requests) == 200)
             assert learners[0].http.get("/lessons/start-return/").status_code == 200
-            if url := site.settings["DATABASE_URL"]:
+            if url := site.settings.get("DATABASE_URL"):
                 with psycopg.connect(url) as database:
                     clients = "SELECT pid FROM pg_stat_activity WHERE client_addr IS NOT NULL"
                     assert database.execute(clients).rowcount <= 30

@@ -1,8 +1,19 @@
+import socket
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.workbench import Workbench
-from tests.support.programs import need
+from tests.support.programs import missing, need
+from tests.support.site import ROOT
+
+CLASSROOM_HOST = f"{socket.gethostname().lower().partition('.')[0]}.local"
+AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
+AUDIT = """async (within) => {
+    const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+    const { violations } = await axe.run(within, { runOnly: tags, preload: false });
+    return violations.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`));
+}"""
 
 expect.set_options(timeout=20_000)
 
@@ -11,7 +22,8 @@ expect.set_options(timeout=20_000)
 def browser():
     path = need("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        flags = ["--disable-quic", f"--host-resolver-rules=MAP {CLASSROOM_HOST} 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=path, args=[*flags, "--no-proxy-server"])
 
 
 @pytest.fixture
@@ -43,3 +55,20 @@ def visitor(open_browser, site):
 def bench(visitor):
     """A signed-in learner on the start-return lesson."""
     return visitor.sign_up().open()
+
+
+@pytest.fixture
+def audit():
+    """Checks the page as it stands, in both themes."""
+    if not AXE.exists():
+        missing("axe-core is not installed: `make bundle` installs it")
+
+    def check(page, within="html"):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text())
+        for theme in ("light", "dark"):
+            page.emulate_media(color_scheme=theme)
+            assert page.evaluate(AUDIT, within) == [], (page.url, theme)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+    return check

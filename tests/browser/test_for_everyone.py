@@ -2,32 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lessons.catalog.folders import BUNDLED_COURSE, read_course
-from tests.support.programs import edited, missing
-from tests.support.site import ROOT
-
-AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
-AUDIT = """async () => {
-    const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-    const { violations } = await axe.run({ runOnly: tags, preload: false });
-    return violations.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`));
-}"""
-
-
-@pytest.fixture
-def audit():
-    """Checks the page as it stands, in both themes."""
-    if not AXE.exists():
-        missing("axe-core, which `make bundle` installs,")
-
-    def check(page):
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(AXE.read_text())
-        for theme in ("light", "dark"):
-            page.emulate_media(color_scheme=theme)
-            assert page.evaluate(AUDIT) == [], (page.url, theme)
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-
-    return check
+from tests.support.programs import edited
 
 
 def show(bench, pane):

@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.support.contract import NINE_LINES
-from tests.support.site import Site, eventually
+from tests.support.site import Site
+from tests.support.waiting import eventually
 
 
 def test_a_learner_signs_up_fails_the_starter_and_passes_the_solution(visitor, start_return):

@@ -13,6 +13,13 @@ PASTE = """(editor, text) => {
 }"""
 
 
+def write_in(editor, code):
+    editor.focus()
+    editor.page.keyboard.press("Control+a")
+    editor.page.keyboard.press("Delete")
+    editor.evaluate(PASTE, code)
+
+
 class Workbench:
     def __init__(self, page):
         self.page = page
@@ -49,10 +56,7 @@ class Workbench:
         return self.page.locator("#program textarea[name=code]").input_value()
 
     def write(self, code):
-        self.editor.focus()
-        self.page.keyboard.press("Control+a")
-        self.page.keyboard.press("Delete")
-        self.editor.evaluate(PASTE, code)
+        write_in(self.editor, code)
 
     def press_run(self):
         self.page.locator("#program").get_by_role("button", name="Run", exact=True).click()

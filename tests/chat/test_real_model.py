@@ -7,7 +7,8 @@ from pydantic_ai.models import infer_model
 from lessons.lab.api import say
 from lessons.lab.warm_up import practice_model
 from tests.support.provider import BREAK, WAIT, Call
-from tests.support.site import events, eventually, reply_text
+from tests.support.site import events, reply_text
+from tests.support.waiting import eventually
 from tutor.chat.agent import Answering
 from tutor.chat.context import Context
 from tutor.chat.passages import Index

@@ -17,7 +17,7 @@ def test_each_kind_of_broken_promise_is_found(grader, start_return):
         "mistakes/misnamed.py": f"# expect: some other words\n{start_return.starter}",
         "lesson.md": edited(start_return.page, "293.15", "0", "Model calls: 3", "Model calls: 2"),
     }
-    faults = [proof.name for proof in verify(grader, LessonSource(files | broken)) if proof.fault]
+    faults = [name for name, fault in verify(grader, LessonSource(files | broken)).items() if fault]
     assert faults[:4] == ["solution.py", "starter.py", "others/wrong.py", "mistakes/misnamed.py"]
     assert len(faults) == 5
     assert faults[4].startswith("lesson.md, the example")

@@ -35,7 +35,8 @@ def test_when_staff_change_a_lesson_work_stays_and_the_learner_is_told(
     save(client, learner, "my_draft = 1", 0)
     assert "since you last worked" not in client.get(LESSON).text
 
-    publishing.publish(lesson, {**lesson.files, "starter.py": "new = 1"})
+    publishing.revise(lesson, {**lesson.source.own_files, "starter.py": "new = 1"}, None)
+    publishing.publish(lesson, lesson.unpublished)
     page = client.get(LESSON).text
     assert all(words in page for words in ("since you last worked", "my_draft = 1", "✓ Passed"))
     save(client, learner, "my_draft = 2", 1)

@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from lessons.lab.report import Report, Verdict
-from lessons.runs import queue
+from lessons.runs import pruning, queue
 from lessons.runs.models import Progress, Run, Worker
 from lessons.runs.submitting import submit
 
@@ -85,3 +85,34 @@ def test_a_pass_outlasts_later_failures(learner, press_run):
         press_run(learner)
         queue.finish(queue.claim(), report)
     assert Progress.objects.get().passed_at is not None
+
+
+def test_a_long_queue_shows_a_place_and_a_full_one_refuses(
+    client, learner, make_user, press_run, settings, monkeypatch
+):
+    monkeypatch.setattr("lessons.pages.views.runs.PAGE_HOLD_SECONDS", 0)
+    Worker.objects.create(name="busy", seen_at=timezone.now())
+    settings.QUEUE_LIMIT = 4
+    keen = make_user("keen")
+    press_run(keen), press_run(keen), press_run(make_user("other"))
+    accepted = client.post("/lessons/start-return/runs/", {"code": "pass"})
+    assert "number 3 in the queue" in client.get(accepted["Location"]).text
+
+    refused = client.post("/lessons/start-return/runs/", {"code": "pass"})
+    assert (refused.status_code, Run.objects.count()) == (503, 4)
+    assert "4 runs are waiting" in refused.json()["error"]
+
+
+def test_an_old_run_loses_its_trace_and_keeps_the_rest(client, learner, lesson, grade_queue):
+    old, new = (submit(learner, lesson, lesson.source.solution) for _ in range(2))
+    grade_queue()
+    Run.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=31))
+    before = Run.objects.get(pk=old.pk)
+    pruning.prune_some()
+    after = Run.objects.get(pk=old.pk)
+    assert before.report.trace
+    assert after.report == before.report.model_copy(update={"trace": [], "shop": []})
+    assert (after.code, after.verdict) == (lesson.source.solution, "passed")
+    assert Progress.objects.get().passed_at
+    assert Run.objects.get(pk=new.pk).report.trace
+    assert "its trace has been removed" in client.get(old.get_absolute_url()).text

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from lessons.lab.grader import Grader
 from tests.support.contract import NINE_LINES
-from tests.support.site import eventually
+from tests.support.waiting import eventually
 
 # Two spare cells of three processes. Three streams, the worker's socket, and a lifeline a cell.
 AT_REST = (2 * 3, 3 + 1 + 2)

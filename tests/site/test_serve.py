@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from tests.support.contract import NINE_LINES
-from tests.support.site import Site, eventually, manage
+from tests.support.site import Site, manage
+from tests.support.waiting import eventually
 
 
 def has_ended(process):

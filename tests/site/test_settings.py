@@ -2,6 +2,7 @@ import stat
 
 import pytest
 
+from tests.support.services import free_port
 from tests.support.site import manage
 from tutor import environment
 
@@ -30,6 +31,12 @@ def test_hosts_origins_and_cookies_follow_the_site_url(tmp_path):
     ("environ", "words"),
     [
         ({"PORT": "eighty"}, "PORT must be a number"),
+        ({"DATABASE_URL": "mysql://db"}, "DATABASE_URL must look like"),
+        ({"DATABASE_URL": "postgres://me:pass#word@db/x"}, "DATABASE_URL must look like"),
+        ({"REDIS_URL": "localhost:6379"}, "REDIS_URL must look like"),
+        ({"EMAIL_URL": "mail.example.org"}, "EMAIL_URL must look like"),
+        ({"SIGNUP": "sometimes"}, "SIGNUP must be one of"),
+        ({"GITHUB_CLIENT_ID": "alone"}, "Set both"),
         ({"SANDBOX": "maybe"}, "SANDBOX must be on or off"),
         ({"SITE_URL": "example.org"}, "SITE_URL must look like"),
         ({"SANDBOX": "off", "HOST": "0.0.0.0"}, "must be loopback"),
@@ -41,3 +48,22 @@ def test_a_bad_setting_gives_one_line(environ, words):
     assert result.returncode == 2
     assert words in result.stderr
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_database_that_does_not_answer_gives_one_line(tmp_path):
+    url = f"postgres://tutor:hunter2@127.0.0.1:{free_port()}/tutor"
+    result = manage("serve", DATA_DIR=str(tmp_path), PORT=str(free_port()), DATABASE_URL=url)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 2
+    assert "The database cannot be used" in line
+    assert "hunter2" not in line
+
+
+def test_the_deployment_checks_are_clean_on_https(tmp_path):
+    arguments = ("check", "--deploy", "--fail-level", "DEBUG")
+    result = manage(*arguments, DATA_DIR=str(tmp_path), SITE_URL="https://learn.example.org")
+    assert result.stdout == "System check identified no issues (0 silenced).\n"
+
+
+def test_no_migration_is_missing(tmp_path):
+    assert manage("makemigrations", "--check", DATA_DIR=str(tmp_path)).returncode == 0

@@ -10,12 +10,12 @@ def need(*names):
     """The path of the first of these programs that is installed."""
     if path := next(filter(None, map(shutil.which, names)), None):
         return path
-    return missing(names[0])
+    return missing(f"{names[0]} is not installed")
 
 
-def missing(name):
+def missing(reason):
     give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    give_up(f"{name} is not installed")
+    give_up(reason)
 
 
 def edited(text, *pairs):

@@ -2,37 +2,29 @@
 
 import json
 import os
-import socket
+import sqlite3
 import subprocess
 import sys
-import time
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 import httpx2
 import psutil
+import psycopg
+
+from tests.support import services
+from tests.support.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
+MANAGE = (sys.executable, ROOT / "manage.py")
 PASSWORD = "a long enough password"
 JSON = {"Accept": "application/json"}
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"{condition} did not come true"
-        time.sleep(0.05)
-    return result
-
-
-def manage(*arguments, **settings):
+def manage(*arguments, command=MANAGE, **settings):
     return subprocess.run(
-        [sys.executable, ROOT / "manage.py", *map(str, arguments)],
+        [*command, *map(str, arguments)],
         env={**os.environ, "DJANGO_SETTINGS_MODULE": "tutor.settings", **settings},
         capture_output=True,
         text=True,
@@ -51,8 +43,12 @@ def reply_text(text):
 
 
 class Site:
-    def __init__(self, folder, *arguments, **settings):
-        self.settings = {"DATA_DIR": str(folder / "data"), "PORT": str(free_port()), **settings}
+    def __init__(self, folder, *arguments, command=MANAGE, **settings):
+        port = str(services.free_port())
+        self.settings = {"DATA_DIR": str(folder / "data"), "PORT": port, **settings}
+        if services.EVERYWHERE and "DATABASE_URL" not in settings:
+            self.settings |= services.settings_for(*services.shared())
+        self._command = command
         self.url = f"http://127.0.0.1:{self.settings['PORT']}"
         self._arguments = arguments
         self._log = folder / f"log-{self.settings['PORT']}"
@@ -85,7 +81,8 @@ class Site:
     def spawn(self, *arguments):
         with self._log.open("a") as log:
             process = subprocess.Popen(
-                [sys.executable, ROOT / "manage.py", *arguments],
+                [*self._command, *arguments],
+                cwd=self._log.parent,
                 env={**os.environ, "DJANGO_SETTINGS_MODULE": "tutor.settings", **self.settings},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -98,10 +95,34 @@ class Site:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def is_healthy(self):
-        return httpx2.get(f"{self.url}/healthz").status_code == 200
+        return httpx2.get(f"{self.url}/healthz", timeout=60).status_code == 200
 
     def manage(self, *arguments, **settings):
-        return manage(*arguments, **self.settings, **settings)
+        return manage(*arguments, command=self._command, **self.settings | settings)
+
+    def query(self, sql, *runs):
+        """The first column, read beside the site. Each argument is a run's address."""
+        ids = [uuid.UUID(run.split("/")[2]).hex for run in runs]
+        if url := self.settings.get("DATABASE_URL"):
+            database = psycopg.connect(url)
+        else:
+            database = sqlite3.connect(Path(self.settings["DATA_DIR"]) / "db.sqlite3", 60)
+            sql = sql.replace("%s", "?")
+        with closing(database):
+            return [row[0] for row in database.execute(sql, ids)]
+
+    def states_of(self, run):
+        return self.query("SELECT state FROM runs_run WHERE id = %s", run)
+
+    def another_web_process(self):
+        same = {"DATABASE_URL": "", **self.settings, "PORT": str(services.free_port())}
+        return Site(self._log.parent, "--no-worker", SITE_URL=self.url, **same)
+
+    def shell(self, code):
+        """Runs code with the site's models imported, and gives what it prints."""
+        result = self.manage("shell", "-v0", "-c", code)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
 
     def learner(self):
         return Learner(self.url).sign_up()
@@ -118,6 +139,10 @@ class Learner:
         response = self.post("/accounts/signup/", email=self.email, password1=PASSWORD)
         assert response.status_code == 302, response.text
         return self
+
+    def sign_in(self, password=PASSWORD):
+        self.http.get("/accounts/login/")
+        return self.post("/accounts/login/", login=self.email, password=password)
 
     def form(self, **fields):
         return {"csrfmiddlewaretoken": self.http.cookies["csrftoken"], **fields}

@@ -1,16 +1,27 @@
+from datetime import timedelta
 from typing import Any
 
+from allauth.socialaccount import admin as _social_admin  # noqa: F401 - registers its models
+from allauth.socialaccount.models import SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
-from django.db.models import Count, F, QuerySet, Sum
-from django.db.models.functions import TruncDate
+from django.db.models import Count, DateField, F, QuerySet, Sum
+from django.db.models.functions import Cast
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
 
 from tutor.accounts.allowance import allowance_of
 from tutor.accounts.forms import AdminLoginForm
 from tutor.accounts.models import Budget, Plan, Usage, User
+from tutor.accounts.resetting import TERMS, reset_link
+from tutor.records import RecordAdmin
+
+_DAYS = 31
 
 admin.site.login_form = AdminLoginForm
+# Sign-in with GitHub comes from settings, and keeps no token.
+admin.site.unregister([SocialApp, SocialToken])
 
 
 @admin.register(Plan)
@@ -34,6 +45,7 @@ class UserAdmin(DjangoUserAdmin[User]):
     list_select_related = ["plan"]
     search_fields = ["email"]
     ordering = ["email"]
+    actions = ["issue_reset_links"]
     readonly_fields = ["messages_used", "paid_until", "last_login", "date_joined"]
     fieldsets = [
         (None, {"fields": ["email", "password", "last_login", "date_joined"]}),
@@ -55,6 +67,16 @@ class UserAdmin(DjangoUserAdmin[User]):
             billing.cancel_subscriptions(user)
         super().delete_queryset(request, queryset)
 
+    @admin.action(description="Issue password-reset links", permissions=["change"])
+    def issue_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse:
+        context = {
+            **self.admin_site.each_context(request),
+            "title": "Password-reset links",
+            "links": [(user, reset_link(user)) for user in users[: self.list_per_page]],
+            "terms": TERMS,
+        }
+        return render(request, "admin/accounts/user/reset_links.html", context)
+
     @admin.display
     def messages_used(self, user: User) -> int:
         return allowance_of(user).used
@@ -69,38 +91,27 @@ class BudgetAdmin(admin.ModelAdmin[Budget]):
 
 
 @admin.register(Usage)
-class UsageAdmin(admin.ModelAdmin[Usage]):
-    """The ledger, under totals for each day and each learner that follow the filters."""
+class UsageAdmin(RecordAdmin[Usage]):
+    """The ledger, under the last month's totals for each day and learner. Filters apply."""
 
     list_display = ["created_at", "user", "kind", "state", "input_tokens", "output_tokens", "cost"]
     list_filter = ["kind", "state"]
-    list_select_related = ["user"]
-    search_fields = ["user__email"]
-    date_hierarchy = "created_at"
     ordering = ["-created_at"]
-
-    class Media:
-        css = {"all": ["css/studio.css"]}
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Usage | None = None) -> bool:
-        return False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response = super().changelist_view(request, extra_context)
         if listing := getattr(response, "context_data", {}).get("cl"):
+            month = listing.queryset.filter(created_at__gt=timezone.now() - timedelta(days=_DAYS))
 
             def totals(group: object, order: str) -> Any:
                 sums = {"read": Sum("input_tokens"), "written": Sum("output_tokens")}
-                rows = listing.queryset.values(group=group)
-                return rows.annotate(uses=Count("pk"), spent=Sum("cost"), **sums).order_by(order)[
-                    :31
-                ]
+                rows = month.values(group=group).annotate(
+                    uses=Count("pk"), spent=Sum("cost"), **sums
+                )
+                return rows.order_by(order)[:_DAYS]
 
             response.context_data["totals"] = {  # type: ignore[attr-defined]
-                "day": totals(TruncDate("created_at"), "-group"),
+                "day": totals(Cast("created_at", DateField()), "-group"),
                 "learner": totals(F("user__email"), "-spent"),
             }
         return response

@@ -13,7 +13,7 @@ from lessons.runs.pacing import keep_pace, lock_learner
 from tutor.accounts.models import Budget, Plan, Usage, User
 
 FEW = 5
-_GRACE = timedelta(seconds=30)
+_GRACE = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,12 @@ def _require(user: User, kind: str, things: str, costs_money: bool) -> Allowance
             f"You have used all {allowance.limit} {things} of the {allowance.plan} plan.{more} "
             "Run and the hints still work.",
             status=402,
+        )
+    if costs_money and user.must_confirm_email:
+        raise Refused(
+            "Confirm your email address first, with the link that we sent you. Your account page "
+            "can send it again. Run and the hints already work.",
+            status=409,
         )
     if costs_money and Budget.current().is_spent():
         raise Refused(

@@ -37,8 +37,11 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
         ),
         "drafts": of_lessons(user.drafts, "saved_at code"),
         "snapshots": of_lessons(user.snapshots, "created_at code"),
-        "runs": of_lessons(user.runs, "id created_at kind message timezone code report_json"),
+        "runs": of_lessons(
+            user.runs.filter(is_trial=False), "id created_at kind message timezone code report_json"
+        ),
         "chat": of_lessons(user.chat_messages, "created_at question reply model"),
+        "classes": user.memberships.values("joined_at", name=F("classroom__name")),
         "usage": user.usage.values("created_at", "kind", "state", "input_tokens", "output_tokens"),
     }
 

@@ -1,6 +1,8 @@
+import math
 from decimal import Decimal
 from typing import Any, ClassVar
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
 from django.core.validators import MinValueValidator
 from django.db import models
@@ -33,6 +35,10 @@ class Plan(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def generosity(self) -> list[float]:
+        limits = (self.message_limit, self.live_run_limit)
+        return [*(math.inf if limit is None else limit for limit in limits), self.renews_monthly]
 
 
 class UserManager(BaseUserManager["User"]):
@@ -86,9 +92,17 @@ class User(AbstractBaseUser, PermissionsMixin):
         return self.pro_until is not None and self.pro_until >= timezone.localdate()
 
     @property
+    def must_confirm_email(self) -> bool:
+        """Before the site spends money on this account."""
+        if not settings.SENDS_MAIL or self.is_staff:
+            return False
+        return not self.emailaddress_set.filter(verified=True).exists()  # type: ignore[attr-defined]
+
+    @property
     def current_plan(self) -> Plan:
-        """A payment or a grant lifts an account to PRO for a time, and leaves `plan` as it was."""
-        return Plan.objects.get(pk=Plan.PRO) if self.is_paying or self.has_pro_grant else self.plan
+        """A payment, a grant or a class lifts an account for a time. `plan` stays as it was."""
+        own = Plan.objects.get(pk=Plan.PRO) if self.is_paying or self.has_pro_grant else self.plan
+        return max([own, *Plan.objects.filter(classes__members=self)], key=Plan.generosity)
 
 
 class Budget(models.Model):
@@ -176,6 +190,9 @@ class Usage(models.Model):
     # A reservation lapses, so that a process killed in mid-reply charges nothing.
     expires_at = models.DateTimeField()
     model = models.CharField(max_length=200, blank=True)
+    failure = models.CharField(
+        max_length=200, blank=True, help_text="What went wrong, if anything."
+    )
     cost = models.DecimalField(max_digits=12, decimal_places=6, default=0)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
@@ -189,12 +206,15 @@ class Usage(models.Model):
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk} ({self.state})"
 
-    def settle(self, counts: bool, model: str, input_tokens: int, output_tokens: int) -> None:
+    def settle(
+        self, counts: bool, model: str, input_tokens: int, output_tokens: int, failure: str = ""
+    ) -> None:
         """The tokens are the operator's cost, whether or not the learner is charged."""
         cost = Budget.current().cost_of(model, input_tokens, output_tokens) if model else 0
         Usage.objects.filter(pk=self.pk).update(
             state=self.State.CHARGED if counts else self.State.RELEASED,
             model=model,
+            failure=failure[:200],
             input_tokens=self.input_tokens + input_tokens,
             output_tokens=self.output_tokens + output_tokens,
             cost=self.cost + cost,

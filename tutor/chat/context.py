@@ -39,6 +39,6 @@ def gather(user: User, lesson: Lesson, code: str) -> Context:
         report=run.report if run else None,
         is_graded=run is None or run.is_graded,
         code_changed_since_run=bool(run and run.code.strip() != code.strip()),
-        may_see_solution=bool(progress.passed_at or progress.is_solution_open),
+        may_see_solution=progresses.may_see_solution(user, progress),
         history=Message.latest(user.pk, lesson, _RECENT),
     )

@@ -39,7 +39,7 @@ def reserve(run: Run) -> None:
 def relay(run: Run) -> Iterator[Relay]:
     """Charged if the model answered and never failed. What it cost is recorded either way."""
     with asyncio.Runner() as loop:
-        model = _RealModel(loop)
+        model = _RealModel(loop, run)
         relay = Relay(
             model.answer,
             seconds=settings.LIVE_RUN_SECONDS,
@@ -55,11 +55,13 @@ def relay(run: Run) -> Iterator[Relay]:
             model.close()
             for usage in Usage.objects.filter(run=run):
                 counts = relay.was_answered and not relay.failure
-                usage.settle(counts, settings.LIVE_MODEL, relay.input_tokens, relay.output_tokens)
+                tokens = relay.input_tokens, relay.output_tokens
+                usage.settle(counts, settings.LIVE_MODEL, *tokens, relay.failure)
 
 
 class _RealModel:
-    def __init__(self, loop: asyncio.Runner) -> None:
+    def __init__(self, loop: asyncio.Runner, run: Run) -> None:
+        self._run = run
         self._loop = loop
         self._model: Any = None
 
@@ -68,7 +70,7 @@ class _RealModel:
             with as_model_failure():
                 return self._loop.run(asyncio.wait_for(self._request(chat), _CALL_SECONDS))
         except ModelFailed as failure:
-            logger.error("The live model %s %s", settings.LIVE_MODEL, failure)
+            logger.error("%s: the live model %s %s", self._run, settings.LIVE_MODEL, failure)
             if failure.status in _BAD_REQUEST:
                 # The program's own doing, so the run still counts.
                 raise Refusal(

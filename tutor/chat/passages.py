@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 
 from lessons.catalog.models import Lesson, Revision
@@ -72,12 +73,14 @@ def _weight(passage: Passage, word: str, near: str) -> float:
 
 
 def course_index() -> Index:
-    return _index_of(tuple(Lesson.objects.listed().values_list("published_id", flat=True)))
+    lessons = Lesson.objects.listed().values_list("published_id", "published__created_at", "slug")
+    return _index_of(tuple(lessons))
 
 
 @lru_cache(maxsize=1)
-def _index_of(revision_ids: tuple[int, ...]) -> Index:
-    revisions = Revision.objects.filter(pk__in=revision_ids).select_related("lesson")
+def _index_of(lessons: tuple[tuple[int, datetime, str], ...]) -> Index:
+    ids = [revision_id for revision_id, _, _ in lessons]
+    revisions = Revision.objects.filter(pk__in=ids).select_related("lesson").order_by("pk")
     return Index((each.lesson.slug, each.lesson.title, each.source.page) for each in revisions)
 
 

@@ -7,11 +7,12 @@ from collections.abc import AsyncIterator
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import transaction
 from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
-from lessons.runs.connections import in_turn, release_connection
+from lessons.runs.connections import first_line, in_turn, release_connection
 from tutor.accounts.allowance import allowance_of, reserve_message
 from tutor.accounts.models import User
 from tutor.chat import markdown
@@ -52,19 +53,24 @@ class Reply:
         except ModelFailed as failure:
             logger.error("The tutor model %s %s", settings.TUTOR_MODEL, failure)
             error = f"The tutor's model {failure.what}. That message was not counted."
-            yield _event({"error": error, "allowance": await self._settle(counts=False)}, "error")
+            allowance = await self._settle(counts=False, failure=f"The model {failure}")
+            yield _event({"error": error, "allowance": allowance}, "error")
         else:
             allowance = await self._settle(counts=True)
             yield _event({"html": markdown.to_html(self._text), "allowance": allowance}, "done")
 
-    async def _settle(self, *, counts: bool) -> str:
+    async def _settle(self, *, counts: bool, failure: str = "") -> str:
         """Returns what is left of the allowance, as HTML."""
-        return await asyncio.shield(sync_to_async(self._record)(counts))
+        try:
+            return await asyncio.shield(sync_to_async(self._record)(counts, failure))
+        except DatabaseError as error:
+            logger.error("A reply was not stored, so it is not charged: %s", first_line(error))
+            return ""
 
     @in_turn()
-    def _record(self, counts: bool) -> str:
+    def _record(self, counts: bool, failure: str) -> str:
         with transaction.atomic():
-            self._usage.settle(counts, settings.TUTOR_MODEL, *self._answering.tokens())
+            self._usage.settle(counts, settings.TUTOR_MODEL, *self._answering.tokens(), failure)
             if counts:
                 Message.objects.create(
                     user=self._user,

@@ -1,64 +1,60 @@
 """Forms that show a track's or a lesson's files as fields, and turn the fields back into files."""
 
-import ast
+import hashlib
+import tomllib
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
 
-import tomlkit
 from django import forms
 
-from lessons.catalog.folders import MAX_FILE_KIB
-from lessons.catalog.models import Lesson, Track
-from lessons.lab.grader import tidy
-from lessons.lab.source import LessonError, LessonManifest, TrackManifest, parse_manifest
+from lessons.catalog.exporting import restated
+from lessons.catalog.folders import TEMPLATE, find_lesson
+from lessons.catalog.models import FormerSlug, Lesson, Track
+from lessons.lab.manifests import (
+    FORMAT,
+    MAX_MODEL_CALLS,
+    MAX_ORDER,
+    LessonError,
+    TrackManifest,
+    parse_manifest,
+)
+from lessons.lab.source import LessonSource
+from lessons.pages.differences import Line, file_differences
+from tutor.studio.fields import FileField, LinesField, ParsedField, ProgramsField
 
 Edited = TypeVar("Edited", Track, Lesson)
 
 
-class FileField(forms.CharField):
-    def __init__(self, *, required: bool = True, help_text: str = "", rows: int = 24) -> None:
-        attributes = {"class": "source", "rows": rows, "spellcheck": "false"}
-        super().__init__(
-            required=required,
-            help_text=help_text,
-            strip=False,
-            widget=forms.Textarea(attributes),
-        )
-
-    def to_python(self, value: Any) -> str:
-        text = tidy(super().to_python(value) or "")
-        if len(text.encode()) > MAX_FILE_KIB * 1024:
-            raise forms.ValidationError(f"This is over the limit of {MAX_FILE_KIB} KiB.")
-        return text
-
-
-class PythonField(FileField):
-    def validate(self, value: str) -> None:
-        super().validate(value)
-        try:
-            ast.parse(value)  # Parsed only: staff code runs nowhere but in the sandbox.
-        except SyntaxError as error:
-            raise forms.ValidationError(f"Line {error.lineno}: {error.msg}.") from error
-        except (ValueError, RecursionError, MemoryError) as error:
-            raise forms.ValidationError("Python cannot read this.") from error
-
-
 class FilesForm(forms.ModelForm[Edited]):
     manifest_name: ClassVar[str]
-    manifest_type: ClassVar[type[TrackManifest | LessonManifest]]
     file_fields: ClassVar[Mapping[str, str]]
+    place_fields: ClassVar[list[str]]
+    initial: dict[str, Any]
+
+    # What the editor began from, so that nobody saves over a colleague's work unawares.
+    version = forms.CharField(required=False, widget=forms.HiddenInput)
+    summary = forms.CharField(required=False, widget=forms.Textarea({"rows": 2, "class": "lines"}))
+    order = forms.IntegerField(
+        required=False, min_value=0, max_value=MAX_ORDER, help_text="Leave empty to put it last."
+    )
 
     class Media:
-        css = {"all": ["css/studio.css"]}
+        js = [forms.Script("studio.bundle.js", type="module")]
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.edited_files: dict[str, str] = dict(self.instance.files) if self.instance.pk else {}
-        for field, name in self.file_fields.items():
-            self.initial[field] = self.edited_files.get(name, "")
+    def begin_with(self, files: Mapping[str, str]) -> None:
+        self.files_before = dict(files)
+        self.edited_files = dict(files)
+        self.their_changes: dict[str, list[Line]] = {}
+        self.initial |= {field: files.get(name, "") for field, name in self.file_fields.items()}
+        place = [self.initial.get(field) for field in self.place_fields]
+        state = repr((sorted(files.items()), place)).encode()
+        self.initial["version"] = hashlib.sha256(state).hexdigest()
 
     def manifest_values(self) -> dict[str, object]:
-        return {key: self.cleaned_data[key] for key in ("title", "summary", "order")}
+        return {key: self.cleaned_data[key] for key in ("title", "summary")}
+
+    def complete_files(self) -> None:
+        """Add what the fields for single files do not hold, and raise LessonError at a fault."""
 
     def clean(self) -> None:
         super().clean()
@@ -66,61 +62,145 @@ class FilesForm(forms.ModelForm[Edited]):
             return
         files = self.edited_files
         for field, name in self.file_fields.items():
-            if self.cleaned_data[field] or name in files:
+            if self.cleaned_data[field].strip():
                 files[name] = self.cleaned_data[field]
-        # Only what changed is rewritten, so the file keeps its comments and its other keys.
-        manifest = tomlkit.parse(files.get(self.manifest_name, ""))
-        manifest.update({k: v for k, v in self.manifest_values().items() if manifest.get(k) != v})
-        files[self.manifest_name] = manifest.as_string()
+            elif field in self.changed_data:
+                files.pop(name, None)
+        manifest = files[self.manifest_name]
+        stated = {"summary": "", **tomllib.loads(manifest)}
+        files[self.manifest_name] = restated(manifest, stated, self.manifest_values())
         try:
-            parse_manifest(self.manifest_type, self.manifest_name, files[self.manifest_name])
+            self.complete_files()
         except LessonError as error:
             raise forms.ValidationError(str(error)) from error
+        if self.instance.pk and self.cleaned_data["version"] != self.initial["version"]:
+            self._warn_of_conflict()
+
+    def _warn_of_conflict(self) -> None:
+        self.their_changes = file_differences(self.files_before, self.edited_files)
+        for field in set(self.place_fields) & set(self.changed_data):
+            self.their_changes[str(self[field].label)] = [
+                Line("removed", str(self.initial[field])),
+                Line("added", str(self[field].value())),
+            ]
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data["version"] = self.initial["version"]
+        raise forms.ValidationError(
+            "Someone else saved this while you were editing, so nothing has been saved. Your text "
+            "is still here. Bring their changes into it, or save again to replace them."
+        )
 
 
 class TrackForm(FilesForm[Track]):
-    shop = FileField(required=False, help_text="The SQL that makes each run's fresh shop.db.")
-    model = PythonField(required=False, help_text="Lessons import this as track.model.")
-    checks = PythonField(required=False, help_text="Lessons import this as track.checks.")
+    shop = FileField(
+        "sql", required=False, label="Shop data", help_text="SQL that makes each run's shop.db."
+    )
+    model = ParsedField(required=False, help_text="Lessons import this as track.model.")
+    checks = ParsedField(required=False, help_text="Lessons import this as track.checks.")
+    other_files = ProgramsField("file", help_text="Lessons import tools.py as track.tools.")
 
     manifest_name = "track.toml"
-    manifest_type = TrackManifest
     file_fields = {"shop": "shop.sql", "model": "model.py", "checks": "checks.py"}
+    place_fields = ["order"]
 
     class Meta:
         model = Track
-        fields = ["slug", "title", "summary", "order"]
+        fields = ["title", "slug", "summary", "order"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.begin_with(self.instance.files or {"track.toml": f"format = {FORMAT}\n"})
+        self._own_fields = {self.manifest_name, *self.file_fields.values()}
+        others = {n: text for n, text in self.files_before.items() if n not in self._own_fields}
+        self.initial["other_files"] = ProgramsField.shown(others, "")
+
+    def complete_files(self) -> None:
+        files, others = self.edited_files, dict(self.cleaned_data["other_files"])
+        for name in self._own_fields & set(others):
+            raise LessonError(f"{name} has a field of its own. Give the other file another name.")
+        self.edited_files = {n: text for n, text in files.items() if n in self._own_fields} | others
+        parse_manifest(TrackManifest, self.manifest_name, files[self.manifest_name])
 
 
 class LessonForm(FilesForm[Lesson]):
-    page = FileField(help_text="Markdown.")
-    hints = FileField(
-        required=False, rows=6, help_text="One a line, from a nudge to the most help."
+    page = FileField("markdown", help_text="Markdown. Begin headings at ##.")
+    hints = LinesField(5, help_text="One a line, from a nudge to the most help.")
+    messages = LinesField(
+        3,
+        label="Messages to suggest",
+        help_text="One a line. With any, learners can talk to their agent, through sys.argv[1].",
     )
-    starter = FileField()
-    solution = PythonField()
-    checks = PythonField()
-    model = PythonField(help_text="How the practice model replies.")
+    starter = FileField(help_text="What the learner's editor begins with. It must fail.")
+    solution = ParsedField(help_text="It must pass.")
+    checks = ParsedField(help_text="They run in order, up to the first that fails.")
+    model = ParsedField(label="Practice model", help_text="reply(chat) plays the language model.")
+    mistakes = ProgramsField(
+        "mistake",
+        first_line="# expect: ",
+        label="Known mistakes",
+        help_text="Each must fail with the words that follow “# expect:” on its first line.",
+    )
+    others = ProgramsField(
+        "right program", label="Other right programs", help_text="Each must pass."
+    )
+    shop = FileField(
+        "sql", required=False, label="Shop data", help_text="SQL to use in place of the track's."
+    )
+    keeps = LinesField(2, label="Files to keep", help_text="One a line: files the program writes.")
+    model_calls = forms.IntegerField(
+        required=False, min_value=1, max_value=MAX_MODEL_CALLS, help_text="Raises the usual limit."
+    )
 
     manifest_name = "lesson.toml"
-    manifest_type = LessonManifest
     file_fields = {
         "page": "lesson.md",
         "starter": "starter.py",
         "solution": "solution.py",
         "checks": "checks.py",
         "model": "model.py",
+        "shop": "shop.sql",
     }
+    place_fields = ["track", "slug", "order", "is_listed"]
+    original: Lesson | None = None  # What a new lesson is a copy of.
+    _LISTS = ("hints", "messages", "keeps")
+    _FOLDERS = ("mistakes", "others")
 
     class Meta:
         model = Lesson
-        fields = ["track", "slug", "title", "summary", "order", "is_listed"]
+        fields = ["title", "slug", "track", "summary", "order", "is_listed"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        original = self.instance if self.instance.pk else self.original
+        source = original.latest.source if original else find_lesson(str(TEMPLATE))
+        self.begin_with(source.own_files)
+        manifest = source.manifest
+        self.initial |= {key: LinesField.shown(getattr(manifest, key)) for key in self._LISTS}
+        self.initial |= {key: ProgramsField.shown(source.files, f"{key}/") for key in self._FOLDERS}
+        self.initial |= {"summary": manifest.summary, "model_calls": manifest.limits.model_calls}
         if self.instance.pk:
-            self.initial["hints"] = "\n".join(self.instance.source.manifest.hints)
+            self.initial["title"] = manifest.title
+        elif original:
+            self.initial["track"] = original.track_id
+
+    def clean_slug(self) -> str:
+        slug: str = self.cleaned_data["slug"]
+        if former := FormerSlug.objects.filter(slug=slug).exclude(lesson=self.instance.pk).first():
+            raise forms.ValidationError(f"Old links to “{former.lesson}” still use this slug.")
+        return slug
 
     def manifest_values(self) -> dict[str, object]:
-        hints = [line.strip() for line in self.cleaned_data["hints"].split("\n") if line.strip()]
-        return {**super().manifest_values(), "hints": hints}
+        values, changed = super().manifest_values(), self.changed_data
+        for key in set(self._LISTS) & set(changed):
+            values[key] = [line for line in self.cleaned_data[key].split("\n") if line]
+        if "model_calls" in changed:
+            calls = self.cleaned_data["model_calls"]
+            values["limits"] = {"model_calls": calls} if calls else {}
+        return values
+
+    def complete_files(self) -> None:
+        files = {name: text for name, text in self.edited_files.items() if "/" not in name}
+        for folder in self._FOLDERS:
+            files |= {f"{folder}/{name}": code for name, code in self.cleaned_data[folder]}
+        self.edited_files = files
+        LessonSource(files).validate()

@@ -15,7 +15,7 @@ from lessons.pages.work import Work
 from lessons.runs.connections import release_connection
 from lessons.runs.models import Run
 from lessons.runs.pacing import TooFast
-from lessons.runs.submitting import submit
+from lessons.runs.submitting import QueueFull, submit
 from lessons.runs.watcher import watcher
 
 _WAIT_SECONDS = 15
@@ -28,8 +28,8 @@ async def project(request: Request, slug: str) -> HttpResponse:
     lesson = await sync_to_async(published_lesson)(slug)
     try:
         shop_run = await sync_to_async(_make_shop)(request, lesson)
-    except TooFast as too_fast:
-        return await sync_to_async(_not_now)(request, lesson, str(too_fast))
+    except (TooFast, QueueFull) as refused:
+        return await sync_to_async(_not_now)(request, lesson, str(refused))
     if shop_run:
         await watcher.wait_until_done(shop_run.pk, _WAIT_SECONDS)
     return await sync_to_async(_respond)(request, lesson, shop_run)

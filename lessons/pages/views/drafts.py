@@ -2,7 +2,7 @@ from django.http import HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST
 
 from lessons.pages.forms import CodeForm, DraftForm
-from lessons.pages.http import Request, published_lesson, refuse, refuse_form
+from lessons.pages.http import Request, once_published_lesson, refuse, refuse_form
 from lessons.runs import drafts
 from lessons.runs.connections import in_turn
 
@@ -14,7 +14,7 @@ def save(request: Request, slug: str) -> HttpResponse:
     if refusal := _refusal(request, form):
         return refusal
     try:
-        draft = drafts.save(request.user, published_lesson(slug), **form.cleaned_data)
+        draft = drafts.save(request.user, once_published_lesson(slug), **form.cleaned_data)
     except drafts.Conflict as conflict:
         theirs = {"version": conflict.draft.version, "code": conflict.draft.code}
         return JsonResponse(theirs, status=409)
@@ -27,7 +27,7 @@ def keep(request: Request, slug: str) -> HttpResponse:
     form = CodeForm(request.POST)
     if refusal := _refusal(request, form):
         return refusal
-    drafts.keep(request.user, published_lesson(slug), form.cleaned_data["code"])
+    drafts.keep(request.user, once_published_lesson(slug), form.cleaned_data["code"])
     return JsonResponse({})
 
 

@@ -3,6 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from lessons.lab.grader import tidy
+from lessons.lab.source import LessonSource
 from lessons.pages.differences import differences
 from lessons.pages.http import Request, learner, published_lesson
 from lessons.runs import progress
@@ -11,11 +12,19 @@ from lessons.runs import progress
 @require_POST
 def hints(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
-    numbers = {str(number): number for number in range(len(lesson.source.manifest.hints) + 1)}
-    count = numbers.get(request.POST.get("count", ""), min(1, len(numbers) - 1))
+    count = hints_asked_for(request, lesson.source)
     if request.user.is_authenticated:
         count = progress.open_hints(request.user, lesson, count)
-    context = {"lesson": lesson, "source": lesson.source, "hints_open": count, "just_opened": True}
+    return show_hints(request, lesson.source, count)
+
+
+def hints_asked_for(request: Request, source: LessonSource) -> int:
+    numbers = {str(number): number for number in range(len(source.manifest.hints) + 1)}
+    return numbers.get(request.POST.get("count", ""), min(1, len(numbers) - 1))
+
+
+def show_hints(request: Request, source: LessonSource, count: int) -> HttpResponse:
+    context = {"source": source, "hints_open": count, "just_opened": True}
     return render(request, "lesson/hints.html", context)
 
 
@@ -26,5 +35,9 @@ def solution(request: Request, slug: str) -> HttpResponse:
         progress.open_solution(learner(request), lesson)
     except progress.SolutionClosed as closed:
         return render(request, "lesson/solution.html", {"closed": closed}, status=409)
-    lines = differences(tidy(request.POST.get("code", "")), lesson.source.solution)
+    return show_solution(request, lesson.source)
+
+
+def show_solution(request: Request, source: LessonSource) -> HttpResponse:
+    lines = differences(tidy(request.POST.get("code", "")), source.solution)
     return render(request, "lesson/solution.html", {"lines": lines})

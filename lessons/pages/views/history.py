@@ -21,7 +21,7 @@ _PER_PAGE = 20
 def show(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     theirs = {"user": learner(request), "lesson": lesson}
-    runs = Run.objects.filter(**theirs).of_own_code().order_by()
+    runs = Run.objects.of(**theirs).of_own_code().order_by()
     snapshots = Snapshot.objects.filter(**theirs).annotate(kind=Value("kept"), verdict=Value(""))
     columns = ("key", "created_at", "kind", "verdict")
     one, other = (

@@ -26,8 +26,8 @@ from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
-from lessons.runs.queue import give_up_if_abandoned
-from lessons.runs.submitting import submit
+from lessons.runs.queue import give_up_if_abandoned, place_of
+from lessons.runs.submitting import QueueFull, submit
 from lessons.runs.watcher import watcher
 
 HOLD_SECONDS = 19
@@ -38,7 +38,10 @@ PAGE_HOLD_SECONDS = 2
 @require_POST
 @in_turn()
 def create(request: Request, slug: str) -> HttpResponse:
-    lesson = published_lesson(slug)
+    return create_for(request, published_lesson(slug))
+
+
+def create_for(request: Request, lesson: Lesson, *, is_trial: bool = False) -> HttpResponse:
     if is_from_another_account(request):
         return refuse_another_account(request)
     form = RunForm(request.POST)
@@ -47,9 +50,11 @@ def create(request: Request, slug: str) -> HttpResponse:
     if not request.user.is_authenticated:
         return visitors.send_to_sign_up(request, lesson, form.cleaned_data["code"])
     try:
-        run = _submit(request, lesson, **form.cleaned_data)
+        run = _submit(request, lesson, is_trial, **form.cleaned_data)
     except TooFast as too_fast:
         return refuse_too_fast(request, too_fast)
+    except QueueFull as full:
+        return refuse(request, 503, str(full))
     except LiveRefused as refused:
         return refuse(request, refused.status, str(refused))
     if request.htmx:
@@ -64,6 +69,7 @@ def create(request: Request, slug: str) -> HttpResponse:
 def _submit(
     request: Request,
     lesson: Lesson,
+    is_trial: bool,
     code: str,
     timezone: str,
     message: str,
@@ -72,9 +78,9 @@ def _submit(
 ) -> Run:
     if example is None:
         kind = Run.Kind.LIVE if live else Run.Kind.TALK if message else Run.Kind.GRADED
-        return submit(request.user, lesson, code, timezone, kind, message)
+        return submit(request.user, lesson, code, timezone, kind, message, is_trial)
     for shown in examples(lesson.source.page)[example : example + 1]:
-        return submit(request.user, lesson, shown.code, timezone, Run.Kind.EXAMPLE)
+        return submit(request.user, lesson, shown.code, timezone, Run.Kind.EXAMPLE, "", is_trial)
     raise Http404
 
 
@@ -89,7 +95,9 @@ async def show(request: Request, id: UUID) -> HttpResponse:
 
 
 def _must_wait(request: Request, id: UUID) -> bool:
-    run = get_object_or_404(Run.objects.visible_to(request.user).only("state").order_by(), pk=id)
+    run = get_object_or_404(Run.objects.only("state", "user_id").order_by(), pk=id)
+    if not run.is_visible_to(request.user):
+        raise Http404
     if run.state == Run.State.DONE:
         return False
     release_connection()
@@ -100,12 +108,13 @@ def _respond(request: Request, id: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=id)
     if run.state != Run.State.DONE and give_up_if_abandoned(run):
         run.refresh_from_db()
+    place = place_of(run) if run.state == Run.State.QUEUED else None
     if wants_json(request):
-        report = run.report.model_dump(mode="json") if run.report else {}
+        report = run.report.model_dump(mode="json") if run.report else {"place": place}
         return JsonResponse({"id": run.pk, "state": run.state, "graded": run.is_graded, **report})
     no_worker = run.state != Run.State.DONE and not Worker.objects.alive().exists()
     template = "runs/result.html" if request.htmx else "runs/page.html"
-    context = {"run": run, "no_worker": no_worker}
-    if run.is_graded and run.verdict == Verdict.PASSED:
+    context = {"run": run, "no_worker": no_worker, "place": place}
+    if run.is_graded and run.verdict == Verdict.PASSED and not run.is_trial:
         context["after"] = Outline(request.user).neighbours(run.lesson)[1]
     return render(request, template, context)

@@ -10,11 +10,12 @@ from typing import Any
 
 import uvicorn
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.utils import timezone
 
 from lessons.runs.models import Worker
+from tutor import environment, starting
 from tutor.accounts.models import User
 from tutor.processes import WorkerProcess
 
@@ -35,15 +36,16 @@ class Command(BaseCommand):
             signal.signal(number, lambda *_: sys.exit(0))
         with self._bind() as listener:
             self._say("Starting Agent Tutor...")
-            call_command("migrate", interactive=False, verbosity=0)
-            call_command("load_course", verbosity=0)
-            call_command("collectstatic", interactive=False, verbosity=0)
-            connection.close()
+            try:
+                starting.prepare()
+            except OSError as error:
+                raise CommandError(f"DATA_DIR cannot be used: {error}.") from error
             config = uvicorn.Config(
                 "tutor.asgi:application",
                 lifespan="off",
                 log_config=None,
                 access_log=False,
+                forwarded_allow_ips=settings.TRUSTED_PROXIES,
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             )
             server = uvicorn.Server(config)
@@ -83,6 +85,10 @@ class Command(BaseCommand):
             command = f"{settings.MANAGE_COMMAND} createsuperuser"
             self._say(f"To create the first staff account, run: {command}")
         connection.close()
+        if no_worker and not environment.text("SECRET_KEY"):
+            self._say("SECRET_KEY is not set. Web processes on other machines need the same one.")
+        for address in settings.NETWORK_ADDRESSES:
+            self._say(f"To share on this network: http://{address}:{settings.PORT}/")
         self._say(f"Agent Tutor is at {settings.SITE_URL}/ (Ctrl-C stops it)")
 
     def _say(self, line: str) -> None:

@@ -4,21 +4,26 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from lessons.catalog import publishing
+from lessons.catalog import exporting
 from lessons.catalog.folders import write_course
+from lessons.catalog.models import Lesson
 
 
 class Command(BaseCommand):
-    help = "Write every listed lesson out as folders that load_course reads."
+    help = "Write the published course out as folders that load_course reads."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
-        tracks = publishing.export()
+        tracks = exporting.course()
         try:
-            write_course(folder, tracks)
+            removed = write_course(folder, tracks)
         except OSError as error:
             raise CommandError(error) from error
         self.stdout.write(f"Lessons written to {folder}: {sum(len(t.lessons) for t in tracks)}")
+        for path in removed:
+            self.stdout.write(f"Removed, as its lesson no longer has it there: {path}")
+        for lesson in Lesson.objects.filter(unpublished__isnull=False):
+            self.stdout.write(f"Not written: the unpublished revision of {lesson.slug}")

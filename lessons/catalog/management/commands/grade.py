@@ -11,8 +11,9 @@ from django.core.management import BaseCommand, CommandError
 from lessons.catalog.folders import find_lesson
 from lessons.lab import terminal
 from lessons.lab.grader import Grader, find_timezone, too_large_message
+from lessons.lab.manifests import LessonError
 from lessons.lab.report import Report, Verdict
-from lessons.lab.source import LessonError, LessonSource
+from lessons.lab.source import LessonSource
 from lessons.sandbox.config import KIB, SandboxError
 
 COULD_NOT_GRADE = 2

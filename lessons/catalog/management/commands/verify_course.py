@@ -8,9 +8,10 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course
-from lessons.catalog.verification import Proof, verify
+from lessons.catalog.verification import verify
 from lessons.lab.grader import Grader
-from lessons.lab.source import LessonError, LessonSource
+from lessons.lab.manifests import LessonError
+from lessons.lab.source import LessonSource
 from lessons.sandbox.config import SandboxError
 
 
@@ -29,18 +30,18 @@ class Command(BaseCommand):
         try:
             lessons = _lessons_in(folder)
             with Grader(settings.SANDBOX) as grader, ThreadPoolExecutor(os.cpu_count()) as pool:
-                proofs = pool.map(lambda lesson: list(verify(grader, lesson)), lessons.values())
+                proofs = pool.map(lambda lesson: verify(grader, lesson), lessons.values())
                 faulty = [s for s, p in zip(lessons, proofs, strict=True) if not self._show(s, p)]
         except (LessonError, SandboxError, OSError) as error:
             raise CommandError(error) from error
         if faulty:
             raise CommandError(f"Not proved: {', '.join(faulty)}")
 
-    def _show(self, slug: str, proofs: list[Proof]) -> bool:
-        faults = [proof for proof in proofs if proof.fault]
-        self.stdout.write(f"{'FAIL' if faults else 'ok  '}  {slug} ({len(proofs)} programs)")
-        for proof in faults:
-            self.stdout.write(f"      {proof.name}: {proof.fault}")
+    def _show(self, slug: str, outcomes: dict[str, str]) -> bool:
+        faults = {name: fault for name, fault in outcomes.items() if fault}
+        self.stdout.write(f"{'FAIL' if faults else 'ok  '}  {slug} ({len(outcomes)} programs)")
+        for name, fault in faults.items():
+            self.stdout.write(f"      {name}: {fault}")
         return not faults
 
 

@@ -1,0 +1,49 @@
+"""The published course as folders' files."""
+
+from collections.abc import Mapping
+
+import tomlkit
+
+from lessons.catalog.folders import TrackFolder
+from lessons.catalog.models import Lesson, Track
+from lessons.lab.manifests import TrackManifest, parse_manifest
+from lessons.lab.source import LessonSource
+
+
+def course() -> list[TrackFolder]:
+    return [
+        TrackFolder(
+            track.slug,
+            track_files(track),
+            {lesson.slug: lesson_source(lesson) for lesson in track.lessons.ever_published()},
+        )
+        for track in Track.objects.all()
+    ]
+
+
+def track_files(track: Track) -> dict[str, str]:
+    text = track.files["track.toml"]
+    stated = parse_manifest(TrackManifest, "track.toml", text).model_dump()
+    return {**track.files, "track.toml": restated(text, stated, {"order": track.order})}
+
+
+def lesson_source(lesson: Lesson) -> LessonSource:
+    """Its manifest is made to say where it now stands."""
+    place = {
+        "order": lesson.order,
+        "listed": lesson.is_listed,
+        "former_slugs": sorted(former.slug for former in lesson.former_slugs.all()),
+    }
+    files = lesson.source.files
+    manifest = restated(files["lesson.toml"], lesson.source.manifest.model_dump(), place)
+    return LessonSource({**files, "lesson.toml": manifest})
+
+
+def restated(text: str, stated: Mapping[str, object], values: Mapping[str, object]) -> str:
+    """Only what differs from `stated` is rewritten, so a manifest keeps its comments and layout."""
+    manifest = tomlkit.parse(text)
+    for key, value in values.items():
+        if stated.get(key) != value:
+            item = tomlkit.item(value)
+            manifest[key] = item.multiline(True) if isinstance(item, tomlkit.items.Array) else item
+    return manifest.as_string()

@@ -1,0 +1,128 @@
+"""Bringing folders' files into the database, without undoing what staff have done there."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db import transaction
+
+from lessons.catalog import arranging, exporting, publishing
+from lessons.catalog.folders import TrackFolder
+from lessons.catalog.models import Lesson, Track
+from lessons.lab.manifests import TrackManifest, parse_manifest
+from lessons.lab.source import LessonSource
+
+Files = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Literal["add", "update", "keep"]
+    name: str
+    detail: str = ""
+
+
+def load(
+    tracks: Sequence[TrackFolder], *, bundled: bool, overwrite: bool = False, dry_run: bool = False
+) -> list[Change]:
+    """Every start loads the bundled course, so that must not undo a load of any other folder."""
+    loading = _Loading({slug for track in tracks for slug in track.lessons}, bundled, overwrite)
+    with transaction.atomic():
+        for folder in tracks:
+            track = loading.track(folder)
+            for slug, source in folder.lessons.items():
+                loading.lesson(track, slug, source)
+        transaction.set_rollback(dry_run)
+    return loading.changes
+
+
+class _Loading:
+    def __init__(self, slugs: set[str], bundled: bool, overwrite: bool) -> None:
+        self.slugs, self.bundled, self.overwrite = slugs, bundled, overwrite
+        self.changes: list[Change] = []
+
+    def track(self, folder: TrackFolder) -> Track:
+        found = Track.objects.select_for_update().filter(slug=folder.slug).first()
+        track, name = found or Track(slug=folder.slug), f"{folder.slug}/"
+        if found and folder.files in (track.files, exporting.track_files(track)):
+            self._mark_loaded(track, track.files)
+        elif not found or self._may_replace(track, name, track.files, folder.files):
+            track.files = dict(folder.files)
+            self._mark_loaded(track, track.files)
+        else:
+            return track
+        if not found:
+            self.changes.append(Change("add", name))
+        order = parse_manifest(TrackManifest, "track.toml", folder.files["track.toml"]).order
+        self._place(track, name, {"order": order})
+        publishing.save_track(track, track.files)
+        return track
+
+    def lesson(self, track: Track, slug: str, source: LessonSource) -> None:
+        manifest, name = source.manifest, f"{track.slug}/{slug}"
+        lesson = self._find(slug, manifest.former_slugs) or Lesson(slug=slug, track=track)
+        was_named = lesson.slug
+        is_same = lesson.published and source in (lesson.source, exporting.lesson_source(lesson))
+        if lesson.pk is None:
+            self.changes.append(Change("add", name))
+        elif not is_same:
+            if not self._may_replace(lesson, name, lesson.latest.files, source.files):
+                return
+            lesson.unpublished = None
+        self._mark_loaded(lesson, lesson.source.files if is_same else source.files)
+        place = {"slug": slug, "track": track, "order": manifest.order}
+        self._place(lesson, name, {**place, "is_listed": manifest.listed})
+        lesson.save()
+        arranging.keep_links(lesson, {was_named, *manifest.former_slugs} - {lesson.slug})
+        if not is_same:
+            revision = lesson.revisions.create(files=source.files, note="Loaded from a folder")
+            publishing.publish(lesson, revision)
+
+    def _find(self, slug: str, former_slugs: list[str]) -> Lesson | None:
+        """By its slug; or else by one that it had before it was renamed, there or here."""
+        lessons = Lesson.objects.select_for_update(of=["self"])
+        unclaimed = lessons.exclude(slug__in=self.slugs)
+        return (
+            lessons.filter(slug=slug).first()
+            or unclaimed.filter(slug__in=former_slugs).first()
+            or unclaimed.named(slug).first()
+        )
+
+    def _may_replace(self, row: Track | Lesson, name: str, old: Files, new: Files) -> bool:
+        if not self.overwrite and _digest(old) != row.loaded_digest:
+            self.changes.append(Change("keep", name, "it was edited in admin"))
+            return False
+        if not self.overwrite and self.bundled and not row.is_bundled:
+            self.changes.append(Change("keep", name, "it was loaded from another folder"))
+            return False
+        differing = sorted(file for file in {*old, *new} if old.get(file) != new.get(file))
+        self.changes.append(Change("update", name, ", ".join(differing)))
+        return True
+
+    def _mark_loaded(self, row: Track | Lesson, files: Files) -> None:
+        if self.bundled:
+            row.is_bundled |= row.pk is None or self.overwrite
+        else:
+            row.is_bundled &= row.loaded_digest == _digest(files)
+        row.loaded_digest = _digest(files)
+
+    def _place(self, row: Track | Lesson, name: str, place: Mapping[str, object]) -> None:
+        differing = [field for field, value in place.items() if getattr(row, field) != value]
+        detail = ", ".join(field.removeprefix("is_") for field in differing)
+        is_theirs = row.is_rearranged or (self.bundled and not row.is_bundled)
+        if differing and is_theirs and not self.overwrite:
+            self.changes.append(Change("keep", name, f"it was rearranged here: {detail}"))
+            return
+        if differing and row.pk:
+            self.changes.append(Change("update", name, detail))
+        if not self.bundled and (differing or row.is_rearranged):
+            row.is_bundled = False  # Or the next start would put it back.
+        row.is_rearranged = False
+        for field in differing:
+            setattr(row, field, place[field])
+
+
+def _digest(files: Files) -> str:
+    return hashlib.sha256(json.dumps(dict(files), sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,92 @@
+import json
+import stat
+
+import pytest
+
+from tests.support.services import Postgres, Redis, settings_for
+from tests.support.site import Learner, Site, manage
+
+COUNT_ROWS = """
+from django.apps import apps
+print({m._meta.label: m.objects.count() for m in apps.get_models(True) if m is not Worker})
+"""
+
+
+@pytest.fixture(scope="module")
+def on_sqlite(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("sqlite"), DATABASE_URL="") as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def servers():
+    with Postgres() as postgres, Redis() as redis:
+        yield postgres, redis
+
+
+def a_learner_with_work(site, solution):
+    learner = site.learner()
+    learner.run("print('é', '\\0')")
+    learner.run(solution)
+    learner.ask("What is a tool?")
+    return learner
+
+
+def everything_of(site, learner):
+    again = Learner(site.url, learner.email)
+    assert again.sign_in().status_code == 302
+    return json.loads(again.http.get("/account/export/").content)
+
+
+def test_sqlite_is_backed_up_and_restored_while_the_site_runs(on_sqlite, tmp_path, start_return):
+    site, backup = on_sqlite, tmp_path / "a backup?.sqlite3"
+    learner = a_learner_with_work(site, start_return.solution)
+    before = everything_of(site, learner)
+    assert site.manage("backup", backup).returncode == 0
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    assert "exists" in site.manage("backup", backup).stderr
+
+    later = site.learner()
+    learner.post("/account/delete/", email=learner.email)
+    kept = site.manage("restore", backup).stdout.partition("kept as ")[2].strip()
+    assert everything_of(site, learner) == before
+    assert Learner(site.url, later.email).sign_in().status_code == 200
+    assert site.learner().run(start_return.solution)["verdict"] == "passed"
+
+    site.manage("restore", kept)
+    assert Learner(site.url, later.email).sign_in().status_code == 302
+
+
+@pytest.mark.parametrize("content", [b"", b"not a database at all" * 100, None])
+def test_what_is_not_a_backup_is_refused(tmp_path, content):
+    if content is not None:
+        (tmp_path / "wrong").write_bytes(content)
+    result = manage("restore", tmp_path / "wrong", DATA_DIR=str(tmp_path))
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert "Nothing was restored" in result.stderr
+
+
+def test_a_site_moves_to_postgresql_and_is_backed_up_there(
+    on_sqlite, servers, tmp_path, start_return
+):
+    learner = a_learner_with_work(on_sqlite, start_return.solution)
+    before, rows = everything_of(on_sqlite, learner), on_sqlite.shell(COUNT_ROWS)
+    on_sqlite.manage("backup", tmp_path / "site.sqlite3")
+
+    moved = Site(tmp_path, **settings_for(*servers))
+    result = moved.manage("restore", tmp_path / "site.sqlite3")
+    assert result.returncode == 0, result.stderr
+    assert moved.shell(COUNT_ROWS) == rows
+    assert "has accounts" in moved.manage("restore", tmp_path / "site.sqlite3").stderr
+    with moved:
+        assert everything_of(moved, learner) == before
+        newcomer = a_learner_with_work(moved, start_return.solution)
+        theirs = everything_of(moved, newcomer)
+        assert "pg_dump" in moved.manage("backup", tmp_path / "no").stderr
+        dump, url = tmp_path / "site.dump", moved.settings["DATABASE_URL"]
+        servers[0].run("pg_dump", "--format=custom", f"--file={dump}", url)
+
+    where = settings_for(*servers)
+    servers[0].run("pg_restore", "--no-owner", f"--dbname={where['DATABASE_URL']}", dump)
+    with Site(tmp_path, "--no-worker", **where) as restored:
+        assert everything_of(restored, newcomer) == theirs

@@ -1,0 +1,141 @@
+"""Walks every route. One that is not named here must be shut to all but the site's owner."""
+
+import re
+from datetime import timedelta
+from fnmatch import fnmatch
+
+import pytest
+from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
+from django.db import transaction
+from django.urls import get_resolver
+from django.utils import timezone
+
+from lessons.runs.models import Snapshot, Stumble, Worker
+from lessons.runs.submitting import submit
+from tutor import roles
+from tutor.accounts.models import Budget
+from tutor.chat.models import Message
+from tutor.classes.models import Classroom
+from tutor.studio import proving
+from tutor.studio.models import Proof
+
+LESSON = "/lessons/<slug:slug>/"
+VISITOR = ["/", "/healthz", LESSON, f"{LESSON}hints/", "/join/*", "/accounts/*", "/account/"]
+VISITOR += ["/admin/login/", "/admin/logout/"]
+LEARNER = [*VISITOR, "/account/*", "/tracks/*", f"{LESSON}history/", f"{LESSON}chat/"]
+LEARNER += [f"{LESSON}{page}/" for page in ("runs", "solution", "download", "reset")]
+STAFF = [*LEARNER, "/admin/", "/admin/jsi18n/", "/admin/password_change/*", "/admin/r/*"]
+MAY_OPEN = {
+    "visitor": VISITOR,
+    "another learner": LEARNER,
+    "author": [*STAFF, "/admin/catalog/*", "/admin/<app_label>/"],
+    "another class's instructor": [*STAFF, "/admin/classes/classroom/", "/admin/classes/*/add/"],
+    "owner": ["*"],
+}
+PRIVATE = ("victim@example.com", "a private question", "The victim's class")
+
+
+@pytest.fixture
+def paths(make_user, lesson, grade_queue, monkeypatch):
+    """For each route, a path to something that belongs to someone else."""
+    monkeypatch.setattr("lessons.pages.views.download._WAIT_SECONDS", 0)
+    victim, teacher = make_user("victim"), make_user("teacher")
+    classroom = Classroom.objects.create(name="The victim's class")
+    classroom.members.add(victim)
+    classroom.instructors.add(teacher)
+    run = submit(victim, lesson, "pass")
+    grade_queue()
+    proving.verify(lesson.published, teacher)
+    Worker.objects.create(name="w", seen_at=timezone.now() + timedelta(hours=1), is_ready=True)
+    rows = {
+        "/message/": Message.objects.create(user=victim, lesson=lesson, question=PRIVATE[1]),
+        "/usage/": victim.usage.create(expires_at=timezone.now()),
+        "/emailaddress/": victim.emailaddress_set.create(email=victim.email),
+        "/socialaccount/<": victim.socialaccount_set.create(provider="github", uid="1"),
+        "/budget/": Budget.objects.create(),
+        "/group/": roles.Group.objects.first(),
+        "/plan/": victim.plan,
+        "/user/": victim,
+        "/progress/": victim.progress.get(),
+        "/run/": run,
+        "/track/": lesson.track,
+        "/lesson/": lesson,
+        "/classroom/": classroom,
+    }
+    ids = {
+        "/history/": Snapshot.objects.create(user=victim, lesson=lesson, code="pass"),
+        "/verification/": Proof.objects.first(),
+        "/stuck/": Stumble.objects.get(),
+        "/classes/": classroom,
+        "": lesson.published,
+    }
+
+    def path_for(route):
+        def value(found):
+            name = found[1]
+            if name.endswith("object_id") or name == "id":
+                return next((row.pk for part, row in rows.items() if part in route), 1)
+            if name == "int:id":
+                return next(row.pk for part, row in ids.items() if part in route)
+            known = {
+                "slug:slug": lesson.track.slug if "/tracks/" in route else lesson.slug,
+                "slug:code": classroom.join_code,
+                "uuid:id": run.pk,
+                "int:user_id": victim.pk,
+                "app_label": "catalog",
+            }
+            return known.get(name, 1)
+
+        return re.sub(r"<([^>]+)>", lambda found: str(value(found)), route)
+
+    views = extract_views_from_urlpatterns(get_resolver().url_patterns)
+    return {route: path_for(route) for route in (simplify_regex(view[1]) for view in views)}
+
+
+def sign_in_as(client, role, make_user):
+    if role == "visitor":
+        return
+    user = make_user("walker", is_staff=role == "owner", is_superuser=role == "owner")
+    if role == "author":
+        roles.make_staff([user], roles.AUTHORS)
+    elif "instructor" in role:
+        roles.make_staff([user], roles.INSTRUCTORS)
+        Classroom.objects.create(name="Their own").instructors.add(user)
+    client.force_login(user)
+
+
+def attempt(client, method, path):
+    """The last response, after any redirects, and whether it was a refusal. Nothing is kept."""
+    cookies = client.cookies.copy()
+    with transaction.atomic():
+        response = getattr(client, method)(path, follow=True)
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.update(cookies)
+    assert response.status_code < 500, path
+    last = response.redirect_chain[-1][0] if response.redirect_chain else ""
+    # Admin answers for a row that is not yours by going back to its first page.
+    is_turned_away = re.match(r"/(accounts/(login|signup)|admin/login)/|/admin/$", last)
+    return response, bool(is_turned_away) or response.status_code in (401, 403, 404, 405)
+
+
+@pytest.mark.parametrize("role", MAY_OPEN)
+def test_nothing_is_open_that_should_not_be(client, role, paths, make_user):
+    sign_in_as(client, role, make_user)
+    assert len(paths) > 130
+    opened = set()
+    for route, path in paths.items():
+        for method in ("get", "post"):
+            response, is_refused = attempt(client, method, path)
+            if not is_refused:
+                opened.add(route)
+            if role != "owner" and not response.streaming and not route.startswith("/join/"):
+                text = response.text.replace("&#x27;", "'")
+                assert not [secret for secret in PRIVATE if secret in text], path
+
+    allowed = MAY_OPEN[role]
+    assert {r for r in opened if not any(fnmatch(r, pattern) for pattern in allowed)} == set()
+    if role == "owner":  # Or the paths lead nowhere, and the others' refusals prove nothing.
+        ours = {route for route in paths if re.match(r"/(runs|classes)/|.*<int:object_id>", route)}
+        assert ours - opened == {"/classes/<int:id>/leave/"}
+        assert len([route for route in opened if route.endswith("/change/")]) >= 13

@@ -1,0 +1,39 @@
+import re
+from typing import Any
+
+from django import forms
+
+from lessons.lab.grader import find_timezone
+from tutor.accounts.models import User
+from tutor.classes.models import Classroom
+
+
+class ClassroomForm(forms.ModelForm[Classroom]):
+    # Typed, because a list to choose from would hold every account.
+    taught_by = forms.CharField(
+        label="Instructors",
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Their accounts' addresses, one a line. Each becomes staff, in Instructors.",
+    )
+
+    class Meta:
+        model = Classroom
+        fields = ["name", "timezone", "withholds_solutions", "plan"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["taught_by"] = "\n".join(map(str, self.instance.instructors.all()))
+
+    def clean_timezone(self) -> str:
+        if zone := find_timezone(self.cleaned_data["timezone"]):
+            return zone
+        raise forms.ValidationError("That is not a time zone. One is named like Europe/Madrid.")
+
+    def clean_taught_by(self) -> list[User]:
+        emails = set(re.findall(r"[^\s,;]+", self.cleaned_data["taught_by"].lower()))
+        users = list(User.objects.filter(email__in=emails))
+        if unknown := emails - {user.email for user in users}:
+            raise forms.ValidationError(f"No account has the address {min(unknown)}.")
+        return users

@@ -1,0 +1,58 @@
+"""Learners by lessons. It reads the part of their progress that a reset leaves alone."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from lessons.catalog.models import Lesson
+from lessons.runs.models import Progress
+from tutor.accounts.models import User
+from tutor.classes.models import Assignment, Classroom
+
+
+@dataclass(frozen=True)
+class Cell:
+    lesson: Lesson
+    is_late: bool
+    first_passed_at: datetime | None
+    attempts: int
+    saw_solution_first: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    learner: User
+    cells: list[Cell]
+
+    @property
+    def passed(self) -> int:
+        return sum(cell.first_passed_at is not None for cell in self.cells)
+
+
+class Grid:
+    """Its columns are the assigned lessons or, if there are none, the whole course."""
+
+    def __init__(self, classroom: Classroom) -> None:
+        self.classroom = classroom
+        self.columns = list(classroom.assignments.select_related("lesson")) or [
+            Assignment(classroom=classroom, lesson=lesson) for lesson in Lesson.objects.listed()
+        ]
+
+    @property
+    def learners(self) -> QuerySet[User]:
+        return self.classroom.members.order_by("email").only("email")
+
+    def rows(self, learners: Iterable[User]) -> Iterator[Row]:
+        learners = list(learners)
+        progress = Progress.objects.filter(user__in=learners).values_list(
+            "user", "lesson", "first_passed_at", "attempts", "saw_solution_first"
+        )
+        records = {record[:2]: record[2:] for record in progress}
+        for learner in learners:
+            cells = []
+            for column in self.columns:
+                record = records.get((learner.pk, column.lesson_id), (None, 0, False))
+                cells.append(Cell(column.lesson, column.is_late(record[0]), *record))
+            yield Row(learner, cells)

@@ -1,0 +1,3 @@
+from tutor.studio.admin import course, records
+
+__all__ = ["course", "records"]

@@ -1,0 +1,52 @@
+"""What learners have done, for staff to read."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from lessons.runs.models import Progress, Run
+from tutor.chat.models import Message
+from tutor.records import RecordAdmin
+
+
+@admin.register(Run)
+class RunAdmin(RecordAdmin[Run]):
+    list_display = ["created_at", "user", "lesson", "kind", "state", "verdict", "report"]
+    list_filter = ["verdict", "state", "lesson"]
+    fields = [
+        *("report", "created_at", "user", "lesson", "revision", "kind", "is_trial"),
+        *("seed", "timezone", "state", "verdict", "what_to_mend"),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return super().get_queryset(request).defer("code", "report_json")
+
+    @admin.display
+    def report(self, run: Run) -> str:
+        return format_html('<a href="{}">As the learner saw it</a>', run.get_absolute_url())
+
+    @admin.display
+    def what_to_mend(self, run: Run) -> str:
+        return run.report.message if run.report else ""
+
+
+@admin.register(Progress)
+class ProgressAdmin(RecordAdmin[Progress]):
+    list_display = ["user", "lesson", "first_passed_at", "attempts", "saw_solution_first", "runs"]
+    list_filter = [("first_passed_at", admin.EmptyFieldListFilter), "lesson"]
+
+    @admin.display
+    def runs(self, progress: Progress) -> str:
+        theirs: dict[str, Any] = {"q": progress.user.email, "lesson__id__exact": progress.lesson_id}
+        url = reverse("admin:runs_run_changelist", query=theirs)
+        return format_html('<a href="{}">Their runs</a>', url)
+
+
+@admin.register(Message)
+class MessageAdmin(RecordAdmin[Message]):
+    list_display = ["created_at", "user", "lesson", "model"]
+    list_filter = ["lesson"]
