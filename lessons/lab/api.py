@@ -1,4 +1,4 @@
-"""All that a lesson's `checks.py` and `model.py` may rely on. See docs/authoring.md."""
+"""All that a lesson's `checks.py` and `model.py` may rely on. See docs/lesson-api.md."""
 
 from lessons.lab.checks import Failure, check, expect, expect_equal, explain, fail, prepare, summary
 from lessons.lab.invisible import difference

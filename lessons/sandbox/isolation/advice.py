@@ -54,7 +54,8 @@ def _likely_cause(root: Path, release: str) -> str:
     if (root / ".dockerenv").exists() or (root / "run/.containerenv").exists():
         return (
             "A container's default profile forbids new namespaces. Start it with "
-            "`--security-opt seccomp=unconfined --security-opt apparmor=unconfined`."
+            "`--security-opt seccomp=deploy/worker-seccomp.json --security-opt "
+            "apparmor=unconfined`. The profile is in this project's repository."
         )
     if sysctl("kernel.apparmor_restrict_unprivileged_userns") == "1":
         python = Path(sys.executable).resolve()
