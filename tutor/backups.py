@@ -45,14 +45,23 @@ def restore(path: Path) -> Path | None:
         if connection.vendor != "sqlite":
             _fill_empty_database()
             return None
-        kept = None
-        if _live_file().exists():
-            kept = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
-            back_up(kept)
+        kept = _keep_live_database() if _live_file().exists() else None
         connections[_BACKUP].close()
         with _reading(copy) as source, closing(sqlite3.connect(_live_file(), timeout=60)) as live:
             source.backup(live)
         return kept
+
+
+def _keep_live_database() -> Path:
+    kept = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    try:
+        back_up(kept)
+    except sqlite3.Error as error:
+        raise BackupError(
+            f"The site's own database cannot be copied first ({error}). If it is damaged, stop "
+            f"the site, move {_live_file()}* somewhere else, and restore again."
+        ) from error
+    return kept
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 import secrets
 from collections.abc import Awaitable, Callable
 
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.decorators import async_only_middleware
 
@@ -22,5 +23,17 @@ def content_security_policy(get_response: Handler) -> Handler:
         response = await get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY.format(nonce=nonce))
         return response
+
+    return middleware
+
+
+@async_only_middleware
+def refuse_nul_in_addresses(get_response: Handler) -> Handler:
+    """Admin puts parts of an address straight into queries, and PostgreSQL cannot take a NUL."""
+
+    async def middleware(request: HttpRequest) -> HttpResponseBase:
+        if "%00" in request.get_full_path():
+            raise BadRequest("The address holds a NUL.")
+        return await get_response(request)
 
     return middleware

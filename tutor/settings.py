@@ -134,6 +134,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "tutor.security.refuse_nul_in_addresses",
     "lessons.pages.middleware.refuse_huge_programs",
     "tutor.outages.OutageMiddleware",
 ]

@@ -28,7 +28,9 @@ def _one_at_a_time() -> Iterator[None]:
             yield
             return
         # A connection of its own, which holds the lock whatever becomes of Django's.
-        with connection.Database.connect(**connection.get_connection_params()) as holder:  # type: ignore[attr-defined]
+        with connection.wrap_database_errors:
+            holder = connection.Database.connect(**connection.get_connection_params())  # type: ignore[attr-defined]
+        with holder:
             holder.autocommit = True
             holder.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
             yield

@@ -24,7 +24,8 @@ def course() -> list[TrackFolder]:
 def track_files(track: Track) -> dict[str, str]:
     text = track.files["track.toml"]
     stated = parse_manifest(TrackManifest, "track.toml", text).model_dump()
-    return {**track.files, "track.toml": restated(text, stated, {"order": track.order})}
+    values = {"title": track.title, "summary": track.summary, "order": track.order}
+    return {**track.files, "track.toml": restated(text, stated, values)}
 
 
 def lesson_source(lesson: Lesson) -> LessonSource:

@@ -1,7 +1,6 @@
 """Lesson folders: `<course>/<track>/<lesson>/`. Reading and writing them needs no database."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,8 @@ from lessons.lab.source import TRACK_PREFIX, LessonSource, syntax_fault
 BUNDLED_COURSE = Path(__file__).parents[1] / "course"
 TEMPLATE = Path(__file__).parents[1] / "template"
 MAX_FILE_KIB = 256
-_SUFFIXES = (".md", ".py", ".sql", ".toml")
+SUFFIXES = (".md", ".py", ".sql", ".toml")
+_PAGE_AND_MANIFESTS = ("lesson.md", "lesson.toml", "track.toml")
 _PROGRAM_FOLDERS = ("mistakes", "others")
 # Keeps the folder in git even for a lesson that was published before its track had any file.
 _OWN_TRACK = {f"{TRACK_PREFIX}track.toml": "# This lesson uses these files, not its track's.\n"}
@@ -30,9 +30,13 @@ def read_course(folder: Path) -> list[TrackFolder]:
     tracks = [_read_track(path) for path in _folders_with(folder, "track.toml", "*/lesson.toml")]
     if not tracks:
         raise LessonError(f"{folder}: no folder in it has a track.toml")
-    for slug, count in Counter(slug for track in tracks for slug in track.lessons).items():
-        if count > 1:
-            raise LessonError(f"{folder}: two tracks have a lesson named {slug}")
+    owners: dict[str, Path] = {}
+    for track in tracks:
+        for slug, lesson in track.lessons.items():
+            path = folder / track.slug / slug
+            for name in (slug, *lesson.manifest.former_slugs):
+                if (other := owners.setdefault(name, path)) != path:
+                    raise LessonError(f"{path} and {other} both have, or had, the slug {name}")
     return tracks
 
 
@@ -66,7 +70,8 @@ def write_course(folder: Path, tracks: Sequence[TrackFolder]) -> list[Path]:
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    stale = sorted(set(earlier) - set(files), key=lambda path: len(path.parts), reverse=True)
+    ours = {p for p in earlier if p.suffix in (".py", ".sql") or p.name in _PAGE_AND_MANIFESTS}
+    stale = sorted(ours - set(files), key=lambda path: len(path.parts), reverse=True)
     for path in stale:
         path.unlink()
         with suppress(OSError):  # Unless it holds something else.
@@ -111,7 +116,7 @@ def _parse(folder: Path, files: Mapping[str, str], names: list[str]) -> None:
 
 
 def _paths(folder: Path) -> list[Path]:
-    return [p for p in sorted(folder.glob("[!.]*")) if p.suffix in _SUFFIXES and p.is_file()]
+    return [p for p in sorted(folder.glob("[!.]*")) if p.suffix in SUFFIXES and p.is_file()]
 
 
 def _read_files(folder: Path) -> dict[str, str]:

@@ -46,18 +46,16 @@ class _Loading:
     def track(self, folder: TrackFolder) -> Track:
         found = Track.objects.select_for_update().filter(slug=folder.slug).first()
         track, name = found or Track(slug=folder.slug), f"{folder.slug}/"
-        if found and folder.files in (track.files, exporting.track_files(track)):
-            self._mark_loaded(track, track.files)
-        elif not found or self._may_replace(track, name, track.files, folder.files):
-            track.files = dict(folder.files)
-            self._mark_loaded(track, track.files)
-        else:
-            return track
+        old, new = _shared(track.files), _shared(folder.files)
         if not found:
             self.changes.append(Change("add", name))
-        order = parse_manifest(TrackManifest, "track.toml", folder.files["track.toml"]).order
-        self._place(track, name, {"order": order})
-        publishing.save_track(track, track.files)
+        elif old != new and not self._may_replace(track, name, old, new):
+            return track
+        self._mark_loaded(track, new)
+        manifest = parse_manifest(TrackManifest, "track.toml", folder.files["track.toml"])
+        self._place(track, name, manifest.model_dump(exclude={"format"}))
+        track.files = dict(folder.files)
+        track.save()
         return track
 
     def lesson(self, track: Track, slug: str, source: LessonSource) -> None:
@@ -113,7 +111,7 @@ class _Loading:
         detail = ", ".join(field.removeprefix("is_") for field in differing)
         is_theirs = row.is_rearranged or (self.bundled and not row.is_bundled)
         if differing and is_theirs and not self.overwrite:
-            self.changes.append(Change("keep", name, f"it was rearranged here: {detail}"))
+            self.changes.append(Change("keep", name, f"it was changed here: {detail}"))
             return
         if differing and row.pk:
             self.changes.append(Change("update", name, detail))
@@ -122,6 +120,11 @@ class _Loading:
         row.is_rearranged = False
         for field in differing:
             setattr(row, field, place[field])
+
+
+def _shared(track_files: Files) -> Files:
+    """Without the manifest, so that a new title does not keep new code from a track."""
+    return {name: text for name, text in track_files.items() if name != "track.toml"}
 
 
 def _digest(files: Files) -> str:

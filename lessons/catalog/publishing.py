@@ -7,7 +7,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson, Revision, Track
-from lessons.lab.manifests import TrackManifest, parse_manifest
 from lessons.lab.source import LessonSource
 
 
@@ -30,16 +29,11 @@ def revise(lesson: Lesson, files: Mapping[str, str], author: Any, note: str = ""
 def revise_track(track: Track, files: Mapping[str, str], author: Any) -> None:
     """Learners get its code and its shop lesson by lesson, as each is published."""
     before = LessonSource.of({}, track.files)
-    save_track(track, files)
+    track.files = dict(files)
+    track.save()
     if LessonSource.of({}, files) != before:
         for lesson in track.lessons.select_for_update(of=["self"]):
             revise(lesson, lesson.latest.source.own_files, author, "The track's files changed")
-
-
-def save_track(track: Track, files: Mapping[str, str]) -> None:
-    manifest = parse_manifest(TrackManifest, "track.toml", files["track.toml"])
-    track.files, track.title, track.summary = dict(files), manifest.title, manifest.summary
-    track.save()
 
 
 @transaction.atomic
@@ -57,7 +51,9 @@ def publish(lesson: Lesson, revision: Revision) -> None:
 def restore(lesson: Lesson, revision: Revision, author: Any) -> None:
     """One that learners have had goes straight back to them. Any other goes back to the editor."""
     note = f"Restored revision {revision.pk}"
+    lesson = Lesson.objects.select_for_update(of=["self"]).get(pk=lesson.pk)
     if revision.published_at:
+        lesson.unpublished = None  # Those edits were made on top of what is being taken back.
         publish(lesson, lesson.revisions.create(files=revision.files, author=author, note=note))
     else:
         revise(lesson, revision.source.own_files, author, note)

@@ -30,7 +30,7 @@ class Claim:
         if self.message not in report.message:
             return f"Its message lacks “{self.message}”: {report.message}"
         if self.output is not None and not matches(self.output, report.output):
-            return f"The page shows other output than it prints:\n{report.output}"
+            return f"The page says that it prints:\n{self.output}\nBut it prints:\n{report.output}"
         return ""
 
 

@@ -126,4 +126,5 @@ class Grader:
 def _lessons_fault(traceback: str) -> str:
     """The traceback without the frames that are not the lesson's, whose paths are absolute."""
     theirs = re.sub(r'(?m)^  File "(?:/|<frozen).*\n(?:    .*\n)*', "", traceback)
+    theirs = re.sub(r"(?m)^Traceback .*\n(?! )", "", theirs)
     return f"The lesson's own code failed.\n{theirs.strip()[-_FAULT_CHARS:]}"

@@ -30,7 +30,8 @@ class Lab:
         self._cell = cell
         self._model = model
         self._clock = Clock(cell.limits.wall_seconds)
-        self.stock = Stock(LessonSource(job.files).shop_sql)
+        source = LessonSource(job.files)
+        self.stock = Stock(source.shop_sql, source.shop_file)
         self.code = job.code
         self.timezone = job.timezone
         self.random = random.Random(job.seed)

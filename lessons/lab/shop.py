@@ -54,9 +54,12 @@ class Shop:
 class Stock:
     """The shop that every start begins with: the track's rows, and any that the checks hide."""
 
-    def __init__(self, sql: str) -> None:
+    def __init__(self, sql: str, name: str = "shop.sql") -> None:
         self._db = sqlite3.connect(":memory:", isolation_level=None)
-        self._db.executescript(sql)
+        try:
+            self._db.executescript(sql)
+        except sqlite3.Error as error:
+            raise ValueError(f"{name} (the shop data), line {_faulty_line(sql)}: {error}") from None
         self.columns = {
             table: [column[1] for column in self._db.execute(f"PRAGMA table_info({_quote(table)})")]
             for table in _table_names(self._db)
@@ -78,6 +81,24 @@ class Stock:
 
     def image(self) -> bytes:
         return self._db.serialize()
+
+
+def _faulty_line(sql: str) -> int:
+    """Where the first statement that fails begins. SQLite itself does not say."""
+    statement, first = "", 1
+    with closing(sqlite3.connect(":memory:")) as db:
+        for number, line in enumerate(sql.split("\n"), 1):
+            if not statement and line.partition("--")[0].strip() == "":
+                continue
+            first = first if statement else number
+            statement += f"{line}\n"
+            if sqlite3.complete_statement(statement):
+                try:
+                    db.executescript(statement)
+                except sqlite3.Error:
+                    break
+                statement = ""
+    return first
 
 
 class ShopFile:

@@ -72,8 +72,12 @@ class LessonSource:
         return self.files["solution.py"]
 
     @property
+    def shop_file(self) -> str:
+        return "shop.sql" if "shop.sql" in self.files else f"{TRACK_PREFIX}shop.sql"
+
+    @property
     def shop_sql(self) -> str:
-        return self.files.get("shop.sql", self.files.get(f"{TRACK_PREFIX}shop.sql", ""))
+        return self.files.get(self.shop_file, "")
 
     @property
     def others(self) -> dict[str, str]:

@@ -35,7 +35,7 @@ def record(run: Run, report: Report) -> None:
         progress.attempts += 1
     if report.verdict is Verdict.PASSED:
         progress.passed_at = progress.passed_at or timezone.now()
-        progress.first_passed_at = progress.first_passed_at or progress.passed_at
+        progress.first_passed_at = progress.first_passed_at or run.created_at
     else:
         stumbles.record(run, report)
     progress.save()

@@ -1,3 +1,4 @@
+from tests.support.admin import form_data, url_of
 from tests.support.site import PASSWORD
 from tutor.accounts.models import User
 
@@ -51,3 +52,18 @@ def test_staff_issue_a_link_at_which_a_learner_sets_a_password(client, owner, ma
     client.post(client.get(link).url, {"password1": PASSWORD, "password2": PASSWORD})
     pupil.refresh_from_db()
     assert pupil.check_password(PASSWORD)
+
+
+def test_an_address_that_staff_replace_no_longer_opens_the_account(client, make_user):
+    def signs_in(email):
+        client.logout()
+        form = {"login": email, "password": PASSWORD}
+        return client.post("/accounts/login/", form).status_code == 302
+
+    owner = make_user("owner", is_staff=True, is_superuser=True)
+    client.post("/accounts/signup/", {"email": "typo@example.com", "password1": PASSWORD})
+    url = url_of(User.objects.get(email="typo@example.com"))
+    client.force_login(owner)
+    form = form_data(client, url) | {"email": "Right@example.com", "groups": []}
+    assert client.post(url, form).status_code == 302
+    assert (signs_in("typo@example.com"), signs_in("right@example.com")) == (False, True)

@@ -177,3 +177,28 @@ def test_an_export_leaves_alone_what_is_not_this_sites(lesson, course):
     assert (stranger / "lesson.md").exists()
     assert (course / "README.md").exists()
     assert not deleted.exists()
+
+
+def test_a_retitled_track_keeps_its_title_and_still_gets_new_code(client, author, lesson, course):
+    save(client, lesson.track, title="Ours")
+    (course / lesson.track.slug / "helpers.py").write_text("NEW = 1\n")
+    loading.load(read_course(course), bundled=True)
+    [track] = exporting.course()
+    assert track.files["helpers.py"] == "NEW = 1\n"
+    assert 'title = "Ours"' in track.files["track.toml"]
+
+
+def test_a_slug_cannot_be_one_lessons_own_and_anothers_former(course):
+    old = page_of(course).parent
+    manifest = shutil.copytree(old, old.with_name("returns")) / "lesson.toml"
+    manifest.write_text(f'former_slugs = ["start-return"]\n{manifest.read_text()}')
+    with pytest.raises(CommandError, match="both have, or had, the slug start-return"):
+        call_command("load_course", course)
+
+
+def test_an_export_leaves_notes_alone(lesson, course):
+    notes = [page_of(course).with_name("ideas.md"), course / lesson.track.slug / "README.md"]
+    for path in notes:
+        path.write_text("Mine")
+    call_command("export_course", course)
+    assert [path.read_text() for path in notes] == ["Mine", "Mine"]

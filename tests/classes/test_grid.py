@@ -6,7 +6,7 @@ import pytest
 
 from lessons.catalog.models import Lesson
 from lessons.runs import progress
-from lessons.runs.models import Progress
+from lessons.runs.models import Progress, Run
 from lessons.runs.submitting import submit
 from tutor.chat.models import Message
 from tutor.classes.spreadsheet import as_text
@@ -77,5 +77,19 @@ def test_an_instructor_sees_a_members_work_until_they_leave(
     assert "&lt;b&gt;Why?" in client.get(f"{work}?chat=").text
     assert client.get(run).status_code == 200
 
+    assert f"Remove {member}?" in client.get(f"{work}remove/").text
+    assert member.email in client.get(run).text
     client.post(f"{work}remove/")
     assert (client.get(work).status_code, client.get(run).status_code) == (404, 404)
+
+
+def test_a_pass_is_dated_by_the_press_of_run(
+    client, classroom, instructor, member, lesson, grade_queue
+):
+    classroom.assignments.create(lesson=lesson, due=date(2026, 3, 1))
+    submit(member, lesson, lesson.source.solution)
+    Run.objects.update(created_at=datetime(2026, 3, 1, 18, 29, 59, tzinfo=UTC))
+    client.force_login(instructor)
+    assert exported(client, classroom)[1][-1] == "overdue"
+    grade_queue()
+    assert exported(client, classroom)[1][-1] == "no"

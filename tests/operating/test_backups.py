@@ -66,6 +66,15 @@ def test_what_is_not_a_backup_is_refused(tmp_path, content):
     assert "Nothing was restored" in result.stderr
 
 
+def test_a_damaged_database_can_be_replaced(on_sqlite, tmp_path):
+    backup, damaged = tmp_path / "backup", tmp_path / "db.sqlite3"
+    on_sqlite.manage("backup", backup)
+    damaged.write_bytes(backup.read_bytes()[:50_000])
+    assert f"move {damaged}*" in manage("restore", backup, DATA_DIR=str(tmp_path)).stderr
+    damaged.rename(tmp_path / "aside")
+    assert manage("restore", backup, DATA_DIR=str(tmp_path)).returncode == 0
+
+
 def test_a_site_moves_to_postgresql_and_is_backed_up_there(
     on_sqlite, servers, tmp_path, start_return
 ):

@@ -36,7 +36,7 @@ def test_a_first_start_says_how_to_make_a_staff_account(site):
 def test_static_files_are_compressed_and_cached_for_good(site):
     page = httpx2.get(f"{site.url}/lessons/start-return/").text
     bundle = page.partition('<script type="module" src="')[2].partition('"')[0]
-    response = httpx2.get(site.url + bundle)
+    response = httpx2.get(site.url + bundle, headers={"Accept-Encoding": "gzip"})
     assert response.headers["Content-Encoding"] == "gzip"
     assert "immutable" in response.headers["Cache-Control"]
     assert "CodeMirror" in response.text
@@ -78,4 +78,4 @@ def test_one_learners_slow_runs_do_not_hold_up_the_class(site, start_return):
     slow, other = site.learner(), site.learner()
     waiting = [slow.submit("import time; time.sleep(1)") for _ in range(12)]
     assert other.run(start_return.solution)["verdict"] == "passed"
-    assert "Running…" in slow.http.get(waiting[-1]).text
+    assert site.states_of(waiting[-1]) == ["queued"]

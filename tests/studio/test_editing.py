@@ -153,3 +153,21 @@ def test_an_unpublished_lesson_still_saves_and_shows_a_learners_work(
     assert Draft.objects.get().code == "mine"
     assert "Start a return" not in client.get("/").text
     assert client.post("/lessons/start-return/runs/", {"code": "pass"}).status_code == 404
+
+
+def test_a_tracks_file_must_parse_or_its_export_would_not_load(client, author, lesson):
+    broken = {"other_files-name": ["tools"], "other_files-code": ["def f(:"]}
+    assert "tools.py: line 1" in save(client, lesson.track, **broken).text
+
+
+def test_every_fault_of_a_form_is_listed_at_its_top(client, author, lesson):
+    unlabelled = {"mistakes-name": ["bad.sql"], "mistakes-code": ["pass"]}
+    page = save(client, lesson, checks="def f(:", **unlabelled).text
+    faults = page.partition("errorlist faults")[2].partition("</ul>")[0]
+    assert "Checks</a>: Line 1" in faults
+    assert "mistakes/bad.sql.py: line 1 must be" in faults
+
+
+@pytest.mark.parametrize("path", ["lesson/add/?copy=%00", "track/%00/change/"])
+def test_a_nul_in_an_address_is_refused(client, author, path):
+    assert client.get(f"/admin/catalog/{path}").status_code == 400

@@ -131,3 +131,36 @@ def test_a_change_to_the_shop_reaches_only_the_lessons_that_survive_it(
     for each, has_it in ((lesson, False), (weather, True)):
         each.refresh_from_db()
         assert ("1999-01-01" in each.source.shop_sql) is has_it
+
+
+def test_edits_made_on_top_of_a_revision_do_not_outlive_its_undoing(
+    client, weather, verify, publish
+):
+    good = weather.published
+    save(client, weather, title="Bad")
+    verify(weather)
+    publish(weather)
+    save(client, weather, summary="More")
+    verify(weather)
+    client.post(url_of(weather, f"revisions/{good.pk}/restore"))
+    assert "was not published" in publish(weather)
+    assert weather.title == "Weather"
+
+
+def test_wrong_output_is_shown_beside_what_the_page_says(client, weather, verify):
+    save(client, weather, page=lambda page: edited(page, "snowy in Oslo", "wet in Oslo"))
+    said = "prints:\nAnswer: It is wet in Oslo.\n\nBut it prints:\nAnswer: It is snowy in Oslo."
+    assert said in verify(weather)
+
+
+def test_a_fault_in_a_tracks_sql_names_its_file_and_line(client, weather, verify):
+    sql = "CREATE TABLE loans (id);\n\n-- One loan\nINSERT INTO loan\nVALUES (1);"
+    save(client, weather.track, shop=sql)
+    page = verify(weather)
+    assert "failed.\nValueError: track/shop.sql (the shop data), line 4: no such table" in page
+    assert "Open its track" in page
+
+
+def test_a_practice_model_that_forgets_say_is_told_so(client, weather, verify):
+    save(client, weather, model="def reply(chat):\n    return 'Hello'")
+    assert "It must return say(...)" in verify(weather)

@@ -1,6 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from allauth.socialaccount import admin as _social_admin  # noqa: F401 - registers its models
 from allauth.socialaccount.models import SocialApp, SocialToken
 from django.contrib import admin
@@ -56,6 +57,14 @@ class UserAdmin(DjangoUserAdmin[User]):
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
     add_fieldsets = ((None, {"fields": ("email", "usable_password", "password1", "password2")}),)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if change and "email" in form.changed_data:
+            # allauth signs in, and resets passwords, by its own list of addresses.
+            addresses = EmailAddress.objects.filter(user=obj)
+            addresses.exclude(email=obj.email).delete()
+            addresses.update_or_create(user=obj, email=obj.email, defaults={"primary": True})
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         self.delete_queryset(request, User.objects.filter(pk=obj.pk))

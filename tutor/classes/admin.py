@@ -6,12 +6,13 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from tutor import roles
-from tutor.classes.forms import ClassroomForm
+from tutor.classes.forms import AssignmentFormSet, ClassroomForm
 from tutor.classes.models import Assignment, Classroom
 
 
 class AssignmentInline(admin.TabularInline[Assignment, Classroom]):
     model = Assignment
+    formset = AssignmentFormSet
     extra = 3
     verbose_name = "assigned lesson"
 

@@ -5,7 +5,7 @@ from django import forms
 
 from lessons.lab.grader import find_timezone
 from tutor.accounts.models import User
-from tutor.classes.models import Classroom
+from tutor.classes.models import Assignment, Classroom
 
 
 class ClassroomForm(forms.ModelForm[Classroom]):
@@ -35,5 +35,24 @@ class ClassroomForm(forms.ModelForm[Classroom]):
         emails = set(re.findall(r"[^\s,;]+", self.cleaned_data["taught_by"].lower()))
         users = list(User.objects.filter(email__in=emails))
         if unknown := emails - {user.email for user in users}:
-            raise forms.ValidationError(f"No account has the address {min(unknown)}.")
+            raise forms.ValidationError(
+                f"No account has the address {min(unknown)}. Ask them to sign up, or add them "
+                "under Users."
+            )
         return users
+
+
+class AssignmentFormSet(forms.BaseInlineFormSet[Assignment, Classroom, Any]):
+    def add_fields(self, form: Any, index: int | None) -> None:
+        super().add_fields(form, index)
+        # Rows are saved one by one, so two that swapped their lessons would collide.
+        form.fields["lesson"].disabled = form.instance.pk is not None
+
+    def clean(self) -> None:
+        """Also refuses what a colleague, or a double click, has assigned since the form opened."""
+        super().clean()
+        if classroom := Classroom.objects.select_for_update().filter(pk=self.instance.pk).first():
+            shown = [form.instance.pk for form in self.initial_forms]
+            wanted = [form.cleaned_data.get("lesson") for form in self.extra_forms]
+            for taken in classroom.assignments.exclude(pk__in=shown).filter(lesson__in=wanted):
+                raise forms.ValidationError(f"“{taken}” is already assigned. Reload to see it.")

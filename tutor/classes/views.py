@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from lessons.pages.http import learner
 from tutor.classes import invitations, spreadsheet
@@ -34,7 +34,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 def leave(request: HttpRequest, id: int) -> HttpResponse:
     classroom = get_object_or_404(learner(request).classes, pk=id)
     if request.method != "POST":
-        return render(request, "classes/leave.html", {"classroom": classroom})
+        after = "You keep your work, and its instructors no longer see it. To come back, you will "
+        return _confirm(request, "Leave", classroom, f"{after}need the class's link.", "/")
     classroom.members.remove(learner(request))
     messages.info(request, f"You have left {classroom}.")
     return redirect("course")
@@ -63,10 +64,12 @@ def export(request: HttpRequest, id: int) -> HttpResponse:
     return response
 
 
-@require_POST
 @login_required
 def change_link(request: HttpRequest, id: int) -> HttpResponse:
     classroom = _taught(request, id)
+    if request.method != "POST":
+        after = "It will never work again. Those who have joined stay, and you can make a new link."
+        return _confirm(request, "Revoke", "this link", after, classroom.get_absolute_url())
     classroom.change_link(revoke="revoke" in request.POST)
     return redirect(classroom)
 
@@ -77,7 +80,7 @@ def change_link(request: HttpRequest, id: int) -> HttpResponse:
 def member(request: HttpRequest, id: int, user_id: int, slug: str = "") -> HttpResponse:
     classroom = _taught(request, id)
     user = get_object_or_404(classroom.members, pk=user_id)
-    runs = user.runs.by_learners().of_own_code().defer("code", "report_json")
+    runs = user.runs.by_learners().of_own_code().defer("code")
     chat = user.chat_messages.order_by("-created_at")
     if slug:
         runs, chat = runs.filter(lesson__slug=slug), chat.filter(lesson__slug=slug)
@@ -87,14 +90,23 @@ def member(request: HttpRequest, id: int, user_id: int, slug: str = "") -> HttpR
     return render(request, "classes/member.html", context)
 
 
-@require_POST
 @login_required
 def remove(request: HttpRequest, id: int, user_id: int) -> HttpResponse:
     classroom = _taught(request, id)
     user = get_object_or_404(classroom.members, pk=user_id)
+    if request.method != "POST":
+        after = f"They keep their work, and can join {classroom} again while its link works."
+        return _confirm(request, "Remove", user, after, classroom.get_absolute_url())
     classroom.members.remove(user)
     messages.info(request, f"{user} is no longer in the class. Their work is kept.")
     return redirect(classroom)
+
+
+def _confirm(
+    request: HttpRequest, verb: str, thing: object, consequence: str, back: str
+) -> HttpResponse:
+    context = {"question": f"{verb} {thing}?", "consequence": consequence}
+    return render(request, "classes/confirm.html", {**context, "verb": verb, "back": back})
 
 
 def _taught(request: HttpRequest, id: int) -> Classroom:

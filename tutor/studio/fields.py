@@ -68,7 +68,10 @@ class ProgramsWidget(forms.Widget):
 class ProgramsField(forms.Field):
     """Any number of named files."""
 
-    def __init__(self, thing: str, first_line: str = "", **options: Any) -> None:
+    def __init__(
+        self, thing: str, first_line: str = "", suffixes: tuple[str, ...] = (".py",), **options: Any
+    ) -> None:
+        self.thing, self.suffixes = thing, suffixes
         widget = ProgramsWidget({"thing": thing, "first_line": first_line})
         super().__init__(required=False, widget=widget, **options)
 
@@ -81,9 +84,10 @@ class ProgramsField(forms.Field):
         for typed, code in value or []:
             if not (typed.strip() or code.strip()):
                 continue
-            name = typed.strip()
-            name = name if name.endswith((".py", ".sql", ".md", ".toml")) else f"{name}.py"
-            if not re.fullmatch(r"\w[\w .-]{0,80}", name):
+            if not (name := typed.strip()):
+                raise forms.ValidationError(f"Give each {self.thing} a name, or remove it.")
+            name = name if name.endswith(self.suffixes) else f"{name}.py"
+            if not re.fullmatch(r"\w[\w .,'()+-]{0,60}", name):
                 raise forms.ValidationError(
                     f"“{typed}” is not a file's name. Use letters, digits, spaces, - and _."
                 )

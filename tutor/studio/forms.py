@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from django import forms
 
 from lessons.catalog.exporting import restated
-from lessons.catalog.folders import TEMPLATE, find_lesson
+from lessons.catalog.folders import SUFFIXES, TEMPLATE, find_lesson
 from lessons.catalog.models import FormerSlug, Lesson, Track
 from lessons.lab.manifests import (
     FORMAT,
@@ -18,9 +18,9 @@ from lessons.lab.manifests import (
     TrackManifest,
     parse_manifest,
 )
-from lessons.lab.source import LessonSource
+from lessons.lab.source import LessonSource, syntax_fault
 from lessons.pages.differences import Line, file_differences
-from tutor.studio.fields import FileField, LinesField, ParsedField, ProgramsField
+from tutor.studio.fields import FileField, LinesField, ParsedField, Program, ProgramsField
 
 Edited = TypeVar("Edited", Track, Lesson)
 
@@ -33,7 +33,9 @@ class FilesForm(forms.ModelForm[Edited]):
 
     # What the editor began from, so that nobody saves over a colleague's work unawares.
     version = forms.CharField(required=False, widget=forms.HiddenInput)
-    summary = forms.CharField(required=False, widget=forms.Textarea({"rows": 2, "class": "lines"}))
+    summary = forms.CharField(
+        required=False, max_length=2000, widget=forms.Textarea({"rows": 2, "class": "lines"})
+    )
     order = forms.IntegerField(
         required=False, min_value=0, max_value=MAX_ORDER, help_text="Leave empty to put it last."
     )
@@ -46,6 +48,8 @@ class FilesForm(forms.ModelForm[Edited]):
         self.edited_files = dict(files)
         self.their_changes: dict[str, list[Line]] = {}
         self.initial |= {field: files.get(name, "") for field, name in self.file_fields.items()}
+        for field, name in self.file_fields.items():
+            self.fields[field].help_text = f"{name}. {self.fields[field].help_text}"
         place = [self.initial.get(field) for field in self.place_fields]
         state = repr((sorted(files.items()), place)).encode()
         self.initial["version"] = hashlib.sha256(state).hexdigest()
@@ -97,11 +101,13 @@ class TrackForm(FilesForm[Track]):
     )
     model = ParsedField(required=False, help_text="Lessons import this as track.model.")
     checks = ParsedField(required=False, help_text="Lessons import this as track.checks.")
-    other_files = ProgramsField("file", help_text="Lessons import tools.py as track.tools.")
+    other_files = ProgramsField(
+        "file", suffixes=SUFFIXES, help_text="Lessons import tools.py as track.tools."
+    )
 
     manifest_name = "track.toml"
     file_fields = {"shop": "shop.sql", "model": "model.py", "checks": "checks.py"}
-    place_fields = ["order"]
+    place_fields = ["title", "summary", "order"]
 
     class Meta:
         model = Track
@@ -114,10 +120,17 @@ class TrackForm(FilesForm[Track]):
         others = {n: text for n, text in self.files_before.items() if n not in self._own_fields}
         self.initial["other_files"] = ProgramsField.shown(others, "")
 
+    def clean_other_files(self) -> dict[str, str]:
+        others = dict(self.cleaned_data["other_files"])
+        for name, text in others.items():
+            if name in self._own_fields:
+                raise forms.ValidationError(f"{name} has a field of its own. Choose another name.")
+            if name.endswith(".py") and (fault := syntax_fault(text)):
+                raise forms.ValidationError(f"{name}: {fault}")
+        return others
+
     def complete_files(self) -> None:
-        files, others = self.edited_files, dict(self.cleaned_data["other_files"])
-        for name in self._own_fields & set(others):
-            raise LessonError(f"{name} has a field of its own. Give the other file another name.")
+        files, others = self.edited_files, self.cleaned_data["other_files"]
         self.edited_files = {n: text for n, text in files.items() if n in self._own_fields} | others
         parse_manifest(TrackManifest, self.manifest_name, files[self.manifest_name])
 
@@ -188,6 +201,14 @@ class LessonForm(FilesForm[Lesson]):
         if former := FormerSlug.objects.filter(slug=slug).exclude(lesson=self.instance.pk).first():
             raise forms.ValidationError(f"Old links to “{former.lesson}” still use this slug.")
         return slug
+
+    def clean_mistakes(self) -> list[Program]:
+        mistakes: list[Program] = self.cleaned_data["mistakes"]
+        try:
+            _ = LessonSource({f"mistakes/{name}": code for name, code in mistakes}).mistakes
+        except LessonError as error:
+            raise forms.ValidationError(str(error)) from error
+        return mistakes
 
     def manifest_values(self) -> dict[str, object]:
         values, changed = super().manifest_values(), self.changed_data

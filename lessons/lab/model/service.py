@@ -71,6 +71,11 @@ def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exch
         reply = model(chat)
     except Refusal as refusal:
         return Exchange(request, protocol.error(refusal), refusal=refusal)
+    if not isinstance(reply, Reply):
+        raise TypeError(
+            f"model.py: reply(chat) returned {reply!r:.80}. It must return say(...), "
+            "chat.call(...) or another Reply."
+        )
     id = hashlib.sha256(request).hexdigest()[:20]
     if not reply.metered:
         reply = within_budget(chat.obey(reply), chat.max_tokens)

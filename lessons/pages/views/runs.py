@@ -115,6 +115,8 @@ def _respond(request: Request, id: UUID) -> HttpResponse:
     no_worker = run.state != Run.State.DONE and not Worker.objects.alive().exists()
     template = "runs/result.html" if request.htmx else "runs/page.html"
     context = {"run": run, "no_worker": no_worker, "place": place}
+    if run.user_id != request.user.pk:
+        context["by"] = run.user
     if run.is_graded and run.verdict == Verdict.PASSED and not run.is_trial:
         context["after"] = Outline(request.user).neighbours(run.lesson)[1]
     return render(request, template, context)

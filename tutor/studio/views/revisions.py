@@ -37,7 +37,10 @@ def restore(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
     revision = get_object_or_404(lesson.revisions, pk=id)
     publishing.restore(lesson, revision, request.user)
     where = "published again" if revision.published_at else "back in the editor"
-    messages.success(request, f"{revision} is {where}.")
+    aside = (
+        f" {lesson.unpublished} is set aside, and can be restored." if lesson.unpublished else ""
+    )
+    messages.success(request, f"{revision} is {where}.{aside}")
     return redirect("admin:lesson_revisions", lesson.pk)
 
 
