@@ -14,7 +14,8 @@ import pytest
 
 from lessons.catalog.folders import find_lesson
 from tests.support.lessons import serving_model_of
-from tests.support.site import ROOT, free_port
+from tests.support.services import free_port
+from tests.support.site import ROOT
 from tests.support.waiting import eventually
 
 
