@@ -68,6 +68,9 @@ def audit():
             page.evaluate(AXE.read_text())
         for theme in ("light", "dark"):
             page.emulate_media(color_scheme=theme)
+            page.wait_for_function(
+                "() => !document.getAnimations().some(a => a.transitionProperty)"
+            )
             assert page.evaluate(AUDIT, within) == [], (page.url, theme)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 

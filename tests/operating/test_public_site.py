@@ -143,14 +143,14 @@ def test_signing_in_with_github_makes_a_confirmed_account(public, provider):
 
 
 def test_limits_count_each_address_behind_the_proxy_on_its_own(public):
-    def resets_from(client_address):
+    def sign_ups_from(client_address):
         guest = visitor(public, client_address=client_address)
-        guest.http.get("/accounts/password/reset/")
-        for number in range(300):
-            yield guest.post("/accounts/password/reset/", email=f"{number}@example.com").status_code
+        guest.http.get("/accounts/signup/")
+        for _ in range(1000):
+            yield guest.post("/accounts/signup/").status_code
 
-    assert 429 in resets_from("192.0.2.66")
-    assert next(resets_from("192.0.2.67")) == 302
+    assert 429 in sign_ups_from("192.0.2.66")
+    assert next(sign_ups_from("192.0.2.67")) == 200
 
 
 def test_the_log_has_a_runs_id_and_no_key_or_chat(public, provider):

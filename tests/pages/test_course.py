@@ -8,11 +8,13 @@ def test_a_visitor_can_read_the_course_and_a_lesson_but_not_its_answer(client, l
     assertNotContains(page, "functions[block.name]")
 
 
-def test_an_unlisted_lesson_is_gone(client, lesson):
+def test_an_unlisted_lesson_leaves_the_course_and_its_link_says_so(client, lesson):
     lesson.is_listed = False
     lesson.save()
     assertNotContains(client.get("/"), "start-return")
-    assertContains(client.get("/lessons/start-return/"), "Page not found", status_code=404)
+    assertContains(client.get("/lessons/start-return/"), "not in the course")
+    assertNotContains(client.get("/lessons/start-return/"), "TODO 1")
+    assertContains(client.get("/lessons/never-was/"), "Page not found", status_code=404)
 
 
 def test_every_page_warns_when_the_sandbox_is_off(client, lesson, settings):
