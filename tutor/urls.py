@@ -4,6 +4,7 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 
 from tutor import health
+from tutor.accounts import entrance
 from tutor.chat import views as chat
 from tutor.studio.views import status
 
@@ -19,6 +20,8 @@ urlpatterns = [
     path("lessons/<slug:slug>/chat/", chat.ask, name="chat"),
     path("account/", include("tutor.accounts.urls")),
     *([] if settings.SENDS_MAIL else without_mail),
+    path("accounts/login/", entrance.sign_in),
+    path("accounts/signup/", entrance.sign_up),
     path("accounts/", include("allauth.urls")),
     path("admin/status/", admin.site.admin_view(status.show), name="status"),
     path("admin/", admin.site.urls),

@@ -1,3 +1,4 @@
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +7,7 @@ import pytest
 
 from tests.support.contract import NINE_LINES
 from tests.support.provider import WAIT
-from tests.support.site import Learner, Site, reply_text
+from tests.support.site import PASSWORD, Learner, Site, reply_text
 from tests.support.waiting import eventually
 
 
@@ -22,6 +23,27 @@ def test_the_limit_on_guessing_holds_across_processes(two_sites):
     for site in [*two_sites, *two_sites, two_sites[0]]:
         Learner(site.url, email).sign_in("a wrong guess")
     assert "Too many failed login attempts" in Learner(two_sites[1].url, email).sign_in().text
+
+
+@pytest.mark.parametrize("page", ["signup", "login"])
+def test_a_class_behind_one_address_gets_in_at_the_same_moment(two_sites, page):
+    emails = [f"{page}{number}@example.com" for number in range(80)]
+    if page == "login":
+        two_sites[0].shell(
+            f"first = User.objects.create_user('first@example.com', '{PASSWORD}')\n"
+            f"for email in {emails}: User.objects.create(email=email, password=first.password)"
+        )
+    together = threading.Barrier(len(emails), timeout=120)
+
+    def enter(site, email):
+        pupil, path = Learner(site.url), f"/accounts/{page}/"
+        pupil.http.get(path)
+        together.wait()
+        fields = {"email": email, "login": email, "password": PASSWORD, "password1": PASSWORD}
+        return pupil.post(path, **fields).status_code
+
+    with ThreadPoolExecutor(len(emails)) as pool:
+        assert Counter(pool.map(enter, two_sites * 40, emails)) == {302: 80}
 
 
 def test_the_limit_on_runs_holds_across_processes(two_sites):
