@@ -66,6 +66,9 @@ def _play(site: Site, name: str, size: int) -> None:
             used = _cpu_seconds(site, locust.pid) - before
         with (Path(folder) / "out_stats.csv").open() as file:
             rows = {row["Name"]: row for row in csv.DictReader(file)}
+        with (Path(folder) / "out_failures.csv").open() as file:
+            for row in csv.DictReader(file):
+                show(f"{name}: `{row['Name']}` failed with {row['Error']}", row["Occurrences"])
     page, verdict = (int(rows[kind]["95%"]) for kind in ("page", "verdict"))
     errors, rate = int(rows["Aggregated"]["Failure Count"]), float(rows["verdict"]["Requests/s"])
     figure = f"{page:,} / {verdict:,} ms, {errors} errors, {rate:.1f} runs a second"

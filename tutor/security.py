@@ -1,11 +1,10 @@
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponseBase
-from django.utils.decorators import async_only_middleware
 
-Handler = Callable[[HttpRequest], Awaitable[HttpResponseBase]]
+Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # The nonce is for the editor, which builds its stylesheet as it starts. No script gets one.
 _POLICY = (
@@ -16,24 +15,22 @@ _POLICY = (
 )
 
 
-@async_only_middleware
 def content_security_policy(get_response: Handler) -> Handler:
-    async def middleware(request: HttpRequest) -> HttpResponseBase:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         nonce = request.META["STYLE_NONCE"] = secrets.token_urlsafe(16)
-        response = await get_response(request)
+        response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY.format(nonce=nonce))
         return response
 
     return middleware
 
 
-@async_only_middleware
 def refuse_nul_in_addresses(get_response: Handler) -> Handler:
     """Admin puts parts of an address straight into queries, and PostgreSQL cannot take a NUL."""
 
-    async def middleware(request: HttpRequest) -> HttpResponseBase:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         if "%00" in request.get_full_path():
             raise BadRequest("The address holds a NUL.")
-        return await get_response(request)
+        return get_response(request)
 
     return middleware

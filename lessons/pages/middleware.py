@@ -1,24 +1,22 @@
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpResponseBase
-from django.utils.decorators import async_only_middleware
 
 from lessons.lab.grader import too_large_message
 from lessons.pages.http import Request, refuse
 
-Handler = Callable[[Request], Awaitable[HttpResponseBase]]
+Handler = Callable[[Request], HttpResponseBase]
 
 
-@async_only_middleware
 def refuse_huge_programs(get_response: Handler) -> Handler:
     """Django answers a huge form with a bare 400, from inside the CSRF check. Say why instead."""
 
-    async def middleware(request: Request) -> HttpResponseBase:
+    def middleware(request: Request) -> HttpResponseBase:
         length = request.headers.get("Content-Length", "")
         is_huge = length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if is_huge and request.path.endswith("/runs/"):
             return refuse(request, 413, too_large_message(settings.SANDBOX.limits))
-        return await get_response(request)
+        return get_response(request)
 
     return middleware

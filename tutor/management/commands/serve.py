@@ -20,6 +20,8 @@ from tutor.accounts.models import User
 from tutor.processes import WorkerProcess
 
 _SHUTDOWN_SECONDS = 3
+# Longer than a proxy or a typing learner leaves one idle, or a request may meet a closing socket.
+_KEEP_ALIVE_SECONDS = 75
 
 
 class Command(BaseCommand):
@@ -46,6 +48,7 @@ class Command(BaseCommand):
                 log_config=None,
                 access_log=False,
                 forwarded_allow_ips=settings.TRUSTED_PROXIES,
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             )
             server = uvicorn.Server(config)
