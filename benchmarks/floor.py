@@ -5,12 +5,15 @@ import json
 import os
 import runpy
 import sys
+from pathlib import Path
 
 from lessons.lab.warm_up import warm_up
+from lessons.sandbox.isolation import huge_pages
 
 warm_up()
 gc.collect()
 gc.freeze()
+huge_pages.gather(Path("/proc/self/maps").read_text().splitlines())
 print("ready", flush=True)
 
 for line in sys.stdin:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lessons.sandbox.config import MIB, Config, SandboxError
-from lessons.sandbox.isolation import landlock, rlimits, root, syscalls
+from lessons.sandbox.isolation import huge_pages, landlock, rlimits, root, syscalls
 from lessons.sandbox.isolation.advice import advice_for_linux, kernel_is_too_old
 from lessons.sandbox.isolation.seccomp import Filter
 from lessons.sandbox.isolation.syscalls import (
@@ -41,6 +41,7 @@ class LinuxIsolation:
             _unshare_as_root() if as_root else _unshare_as_user()
             _continue_as_init()
             self._statm = os.open("/proc/self/statm", os.O_RDONLY)
+            self._maps = os.open("/proc/self/maps", os.O_RDONLY)
             root.build_and_enter(self.config.private_paths)
             socket.sethostname("sandbox")
             syscalls.raise_loopback()
@@ -52,6 +53,8 @@ class LinuxIsolation:
             raise SandboxError(advice_for_linux(error)) from error
 
     def server_is_warm(self) -> None:
+        with os.fdopen(self._maps, errors="replace") as maps:
+            huge_pages.gather(maps)
         with os.fdopen(self._statm, "rb") as statm:
             self._warm_bytes = int(statm.read().split()[0]) * resource.getpagesize()
 
