@@ -59,7 +59,7 @@ def _admin(set_up: str, site: Site) -> None:
         *(f"/admin/catalog/lesson/{lesson}/{page}/" for page in ("verification", "revisions")),
         *(f"/admin/{model}/" for model in MODELS.split()),
         *(f"/admin/{model}/?q={email}" for model in MODELS.split()),
-        *(f"/admin/runs/run/?{query}" for query in ("p=50", "state__exact=done")),
+        *(f"/admin/runs/run/?{query}" for query in ("p=50", "state=queued")),
         *(f"/admin/runs/run/?verdict__exact={verdict}" for verdict in ("failed", "unavailable")),
         f"/admin/runs/run/?lesson__id__exact={lesson}&verdict__exact=unavailable",
         f"/admin/runs/progress/?lesson__id__exact={lesson}&first_passed_at__isempty=1",

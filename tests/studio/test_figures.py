@@ -86,3 +86,12 @@ def test_staff_find_a_learners_run_and_open_it_as_they_saw_it(
     assert list(found.context["cl"].result_list) == [run]
     assert run.get_absolute_url() in found.text
     assert "&lt;i&gt;" in client.get(run.get_absolute_url()).text
+
+
+def test_the_list_of_runs_can_show_only_those_that_wait(admin_client, learner, lesson, grade_queue):
+    submit(learner, lesson, "pass")
+    grade_queue()
+    waiting = submit(learner, lesson, "pass")
+    assert list(admin_client.get("/admin/runs/run/?state=queued").context["cl"].result_list) == [
+        waiting
+    ]

@@ -13,10 +13,22 @@ from tutor.chat.models import Message
 from tutor.records import RecordAdmin
 
 
+class UnfinishedFilter(admin.SimpleListFilter):
+    """Finished runs are found by verdict. By state, the database would sort them all."""
+
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(state.value, state.label) for state in (Run.State.QUEUED, Run.State.RUNNING)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Run]) -> QuerySet[Run]:
+        return queryset.filter(state=self.value()) if self.value() else queryset
+
+
 @admin.register(Run)
 class RunAdmin(RecordAdmin[Run]):
     list_display = ["created_at", "user", "lesson", "kind", "state", "verdict", "report"]
-    list_filter = ["verdict", "state", "lesson"]
+    list_filter = ["verdict", UnfinishedFilter, "lesson"]
     fields = [
         *("report", "created_at", "user", "lesson", "revision", "kind", "is_trial"),
         *("seed", "timezone", "state", "verdict", "what_to_mend"),
