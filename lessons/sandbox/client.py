@@ -1,6 +1,7 @@
 """The one way in to the sandbox: start a warm server, and have its cells carry out jobs."""
 
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -56,7 +57,7 @@ class Sandbox:
     def start(self) -> None:
         """Return once jobs can be run, or raise a SandboxError that says how to mend it."""
         with self._lock:
-            if self._server and self._server.poll() is None:
+            if self._server and self._server.poll() is None and not self._has_hung_up():
                 return
             self.close()
             if time.monotonic() < self._next_try:
@@ -95,6 +96,12 @@ class Sandbox:
                     self._server.kill()
                     self._server.wait()
                 self._server = None
+
+    def _has_hung_up(self) -> bool:
+        """A warm server says nothing more, and this shows its death before its parent exits."""
+        poll = select.poll()
+        poll.register(self._control.socket, select.POLLIN)
+        return bool(poll.poll(0))
 
     def _run_once(self, job: Frame, timeout: float, oracle: Oracle | None) -> Frame:
         with self._lock:

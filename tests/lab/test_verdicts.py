@@ -183,7 +183,7 @@ def test_a_fault_in_the_lesson_is_unavailable_and_logged(
     assert report.verdict == "unavailable"
     assert "no fault of your program" in report.message
     assert "secret_words" not in report.model_dump_json()
-    assert "Grading 'Start a return' failed" in caplog.text
+    assert "Start a return could not be graded" in caplog.text
 
 
 def test_checks_after_the_first_failure_are_not_reached(grader, start_return):

@@ -45,6 +45,15 @@ def test_a_killed_warm_server_is_replaced(grader, start_return, depth):
     assert grader.grade(start_return, start_return.solution).verdict == "passed"
 
 
+def test_a_warm_server_is_replaced_before_its_parent_has_noticed_its_end(grader, start_return):
+    outer = psutil.Process(grader.sandbox.pid)
+    [server] = outer.children()
+    outer.suspend()
+    server.kill()
+    eventually(lambda: server.status() == psutil.STATUS_ZOMBIE)
+    assert grader.grade(start_return, start_return.solution).verdict == "passed"
+
+
 def test_with_the_sandbox_off_the_same_server_grades_and_tidies_up(start_return, canary):
     with Grader(settings.SANDBOX.model_copy(update={"isolated": False})) as grader:
         assert grader.grade(start_return, start_return.solution).output == NINE_LINES
