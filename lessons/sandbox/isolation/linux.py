@@ -64,7 +64,7 @@ class LinuxIsolation:
             return fork()
         finally:
             # Until it returns to its own namespace, a process can start no thread or other child.
-            myself = os.pidfd_open(os.getpid())
+            myself = syscalls.pidfd_open(os.getpid())
             syscalls.call("setns", myself, CLONE_NEWPID)
             os.close(myself)
 

@@ -91,7 +91,7 @@ def _compile(may_listen: bool) -> bytes:
     add(seccomp.ALLOW, "rt_sigaction", seccomp.Arg(0, seccomp.NE, signal.SIGXCPU))
     add(seccomp.ERRNO(0), "rt_sigaction", equal(0, signal.SIGXCPU))
 
-    with os.fdopen(os.memfd_create("filter"), "w+b") as compiled:
+    with os.fdopen(syscalls.call("memfd_create", b"filter", 0), "w+b") as compiled:
         rules.export_bpf(compiled)
         compiled.seek(0)
         return compiled.read()

@@ -1,4 +1,4 @@
-"""The Linux system calls that Python 3.11's `os` lacks."""
+"""The Linux system calls that `os` lacks in Python 3.11, or in builds such as conda's."""
 
 import ctypes
 import fcntl
@@ -28,7 +28,7 @@ _MS_BIND, _MS_REC, _MS_PRIVATE = 1 << 12, 1 << 14, 1 << 18
 _MNT_DETACH = 2
 _AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
 _MOUNT_ATTR_RDONLY, _MOUNT_ATTR_NOSUID = 1, 2
-_SYS_MOUNT_SETATTR = 442
+_SYS_PIDFD_OPEN, _SYS_MOUNT_SETATTR = 434, 442
 _CAPABILITY_VERSION_3 = 0x20080522
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
@@ -53,6 +53,10 @@ def _to_c(argument: Argument) -> object:
 
 def unshare(flags: int) -> None:
     call("unshare", flags)
+
+
+def pidfd_open(pid: int) -> int:
+    return call("syscall", _SYS_PIDFD_OPEN, pid, 0)
 
 
 def prctl(option: int, first: Argument, second: Argument = 0) -> None:
