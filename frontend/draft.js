@@ -4,6 +4,7 @@ import { recallAll, remember } from "./storage.js";
 const PAUSE_MS = 700;
 const RETRY_MS = 5000;
 const VISITOR_COPIES = 10;
+const UNANSWERED_KEPT = 3;
 
 /**
  * Saves the editor's text to the server as the learner types. Until the server has it, this page
@@ -18,11 +19,13 @@ export function keepDraft(form, editor) {
   const conflict = document.querySelector("#conflict");
   let saved = { code: editor.code, version: Number(form.dataset.version) };
   let theirs = null;
+  // Saves that may have arrived though no answer did. To meet one of them again is no conflict.
+  let unanswered = [];
   let queue = Promise.resolve();
   let timer;
 
   function keepInBrowser() {
-    const copy = { code: editor.code, version: saved.version, at: Date.now() };
+    const copy = { code: editor.code, version: saved.version, unanswered, at: Date.now() };
     return remember(ownKey, user && editor.code === saved.code && !theirs ? null : copy);
   }
 
@@ -41,11 +44,19 @@ export function keepDraft(form, editor) {
     if (!user) return showUnsaved("Signed out");
     if (theirs) return showUnsaved("Two versions");
     if (code !== saved.code) {
+      unanswered = [...new Set([code, ...unanswered])].slice(0, UNANSWERED_KEPT);
+      keepInBrowser();
       const response = await post(draftUrl, { user, code, version: saved.version });
-      if (response.status === 409) return disagree(await response.json());
+      if (response.status === 409) {
+        const found = await response.json();
+        if (!unanswered.includes(found.code)) return disagree(found);
+        saved = found;
+        return send();
+      }
       if (response.status === 413) return showUnsaved("Too large");
       if (!response.ok) throw new Error([401, 403].includes(response.status) ? "Signed out" : "Not saved yet");
       saved = { code, version: (await response.json()).version };
+      unanswered = [];
     }
     keepInBrowser();
     if (editor.code === saved.code) state.textContent = "Saved";
@@ -78,7 +89,9 @@ export function keepDraft(form, editor) {
     if (latest && latest.code !== editor.code) {
       const served = saved;
       editor.replace(latest.code);
-      if (user && served.version && latest.version !== served.version) disagree(served);
+      unanswered = [latest.code, ...(latest.unanswered ?? [])];
+      const isOurs = latest.version === served.version || unanswered.includes(served.code);
+      if (user && served.version && !isOurs) disagree(served);
     }
     if (latest && keepInBrowser() && (user || wasOurs(latest))) remember(latest.key, null);
     for (const copy of user ? copies : []) keep(copy.code, copy.key);

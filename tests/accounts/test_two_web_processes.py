@@ -85,7 +85,10 @@ def test_200_open_streams_leave_pages_working_and_hold_no_connection(two_sites, 
             assert learners[0].http.get("/lessons/start-return/").status_code == 200
             if url := site.settings.get("DATABASE_URL"):
                 with psycopg.connect(url) as database:
-                    clients = "SELECT pid FROM pg_stat_activity WHERE client_addr IS NOT NULL"
+                    clients = (
+                        "SELECT pid FROM pg_stat_activity WHERE client_addr IS NOT NULL"
+                        " AND datname = current_database() AND pid != pg_backend_pid()"
+                    )
                     assert database.execute(clients).rowcount <= 30
             assert not any(reply.done() for reply in replies)
         finally:

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.workbench import Workbench
@@ -34,6 +35,23 @@ def test_a_draft_survives_a_reload_a_closed_tab_and_a_change_of_device(bench, op
 
     saved(tab, "")
     assert open_browser(site).sign_in(bench.email).open().code == ""
+
+
+@pytest.mark.parametrize("then_reload", [False, True])
+def test_a_save_whose_answer_was_lost_is_no_conflict(bench, then_reload):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    bench.page.route("**/draft/", lose_the_answer)
+    bench.write("first = 1")
+    state(bench).to_contain_text("Offline")
+    bench.page.unroute_all(behavior="wait")
+    bench.write("second = 2")
+    if then_reload:
+        bench.page.reload()
+    saved(bench, "third = 3")
+    expect(another_tab(bench).editor).to_have_text("third = 3")
 
 
 def test_a_visitors_draft_stays_in_the_browser_and_follows_them_in(visitor):

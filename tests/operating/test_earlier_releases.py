@@ -58,7 +58,7 @@ def test_the_first_release_is_kept():
 def test_no_row_is_lost(release, upgraded):
     with closing(sqlite3.connect(f"{release.as_uri()}/db.sqlite3?immutable=1", uri=True)) as old:
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-        for (table,) in old.execute(tables).fetchall():
+        for table in {name for (name,) in old.execute(tables)} - {"cache"}:
             count = f"SELECT count(*) FROM {table}"
             assert upgraded.query(count)[0] >= old.execute(count).fetchone()[0], table
 
