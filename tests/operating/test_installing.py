@@ -39,6 +39,7 @@ def test_an_installed_copy_does_the_main_job(origin, tmp_path, start_return):
         assert httpx2.get(site.url).text.count('href="/lessons/') > 27
         assert "agent-tutor createsuperuser" in site.log
         assert (tmp_path / "share/agent-tutor/db.sqlite3").exists()
+        # Commands run in the checkout here, and must import nothing from it.
         template = site.shell("from lessons.catalog.folders import TEMPLATE as t; print(t)")
         assert template.startswith(str(tmp_path))
         assert site.manage("verify_course", template).returncode == 0
