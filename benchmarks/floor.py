@@ -1,6 +1,5 @@
 """The floor's server: warmed up like the sandbox's, then one bare fork for each line of input."""
 
-import gc
 import json
 import os
 import runpy
@@ -8,11 +7,11 @@ import sys
 from pathlib import Path
 
 from lessons.lab.warm_up import warm_up
+from lessons.sandbox import heap
 from lessons.sandbox.isolation import huge_pages
 
 warm_up()
-gc.collect()
-gc.freeze()
+heap.settle()
 huge_pages.gather(Path("/proc/self/maps").read_text().splitlines())
 print("ready", flush=True)
 

@@ -50,8 +50,7 @@ class Lab:
         """Add a row that the learner has not seen. Only a `@prepare` function may."""
         if "program" in vars(self):
             raise RuntimeError("Rows must be hidden before the program starts: use @prepare.")
-        id = self.stock.hide(table, columns)
-        return self.shop.row(table, id)
+        return self.stock.hide(table, columns)
 
     def hidden(self, table: str, **match: Any) -> list[Row]:
         rows = self.shop.tables[table].items()

@@ -67,13 +67,13 @@ class Stock:
         self.hidden: set[tuple[str, int]] = set()
         self._shop: Shop | None = None
 
-    def hide(self, table: str, columns: Row) -> int:
+    def hide(self, table: str, columns: Row) -> Row:
         names, marks = ", ".join(map(_quote, columns)), ", ".join("?" for _ in columns)
         insert = f"INSERT INTO {_quote(table)} ({names}) VALUES ({marks})"
         id = self._db.execute(insert, list(columns.values())).lastrowid or 0
         self.hidden.add((table, id))
         self._shop = None
-        return id
+        return _rows(self._db, table, self.columns[table], f"WHERE t.rowid = {id}")[id]
 
     def shop(self) -> Shop:
         self._shop = self._shop or _read(self._db, self.columns)
@@ -154,15 +154,19 @@ def _read(db: sqlite3.Connection, columns: Mapping[str, list[str]]) -> Shop:
     for table, names in columns.items():
         if table not in present:
             raise sqlite3.DatabaseError(f"the table {table} is gone")
-        select = ", ".join(f"t.{_quote(name)}" for name in names)
-        rows = db.execute(f"SELECT t.rowid, {select} FROM {_quote(table)} AS t")
-        tables[table] = {
-            id: dict(zip(names, map(_plain, values), strict=True))
-            for id, *values in rows.fetchmany(_MAX_ROWS + 1)
-        }
+        tables[table] = _rows(db, table, names)
         if len(tables[table]) > _MAX_ROWS:
             raise sqlite3.DatabaseError(f"the table {table} has over {_MAX_ROWS:,} rows")
     return Shop(tables)
+
+
+def _rows(db: sqlite3.Connection, table: str, names: list[str], where: str = "") -> dict[int, Row]:
+    select = ", ".join(f"t.{_quote(name)}" for name in names)
+    rows = db.execute(f"SELECT t.rowid, {select} FROM {_quote(table)} AS t {where}")
+    return {
+        id: dict(zip(names, map(_plain, values), strict=True))
+        for id, *values in rows.fetchmany(_MAX_ROWS + 1)
+    }
 
 
 def _table_names(db: sqlite3.Connection) -> list[str]:

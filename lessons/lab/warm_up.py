@@ -5,6 +5,7 @@ import os
 import selectors
 import threading
 import warnings
+import zoneinfo
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,6 +21,8 @@ from lessons.lab.trace import Trace
 # Python specialises a function's bytecode over its first calls, and children inherit the result.
 _ROUNDS = 2
 _AGENT_MODELS = ("anthropic:claude-haiku-4-5", "openai:gpt-5.4-mini", "openai-chat:gpt-5.4-mini")
+# ZoneInfo's cache keeps a zone for as long as anything else does.
+_zones: list[zoneinfo.ZoneInfo] = []
 
 
 class Reading(BaseModel):
@@ -28,6 +31,7 @@ class Reading(BaseModel):
 
 def warm_up() -> None:
     _ignore_retired_models()
+    _zones.extend(map(zoneinfo.ZoneInfo, zoneinfo.available_timezones()))
     with practice_model(_reply) as trace:
         for _ in range(_ROUNDS):
             _use_anthropic()

@@ -5,7 +5,6 @@ A job goes from the worker straight to its cell, over a socket that the server o
 """
 
 import contextlib
-import gc
 import os
 import resource
 import select
@@ -20,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from lessons.sandbox import heap
 from lessons.sandbox.config import Config, Limits, SandboxError
 from lessons.sandbox.forking import fork
 from lessons.sandbox.frames import Channel, Frame
@@ -79,9 +79,7 @@ def _warm_up(warm_up: Callable[[], None]) -> None:
         ) from error
     if threading.active_count() != 1:
         raise SandboxError("Warming up left a thread behind, so the server cannot fork safely.")
-    # Otherwise a child's first full collection would touch, and so copy, every page.
-    gc.collect()
-    gc.freeze()
+    heap.settle()
 
 
 class _Server:
