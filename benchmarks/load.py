@@ -18,7 +18,7 @@ from lessons.lab.grader import Grader
 from tests.support.site import Site
 from tests.support.waiting import eventually
 
-SIZES = [int(size) for size in os.environ.get("CLASS_SIZES", "50,100,150,300").split(",")]
+SIZES = [int(size) for size in os.environ.get("CLASS_SIZES", "100,150,200,300").split(",")]
 ARRIVAL_SECONDS, SECONDS = 30, 90
 # Sessions are made directly, because hashing a password is slow on purpose.
 SIGN_IN = """

@@ -34,6 +34,8 @@ class Learner(FastHttpUser):
 
     @task
     def work(self) -> None:
+        # Locust starts each second's learners together, and the pace would keep them in step.
+        gevent.sleep(self.chance.random())
         code = SOURCE.solution if self.chance.random() < 0.25 else self.chance.choice(WRONG)
         self.run_program(code)
         if self.chance.random() < 0.1:
