@@ -1,6 +1,5 @@
 """A lesson as a set of text files, its track's among them under `track/`."""
 
-import ast
 import base64
 import marshal
 import re
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lessons.lab.manifests import LessonError, LessonManifest, parse_manifest
+from lessons.lab.syntax import parse
 
 TRACK_PREFIX = "track/"
 REQUIRED_FILES = ("lesson.toml", "lesson.md", "starter.py", "solution.py", "checks.py", "model.py")
@@ -18,7 +18,7 @@ REQUIRED_FILES = ("lesson.toml", "lesson.md", "starter.py", "solution.py", "chec
 def syntax_fault(code: str) -> str:
     """Empty if there is none. The code is only parsed: it runs nowhere but in the sandbox."""
     try:
-        ast.parse(code)
+        parse(code)
     except SyntaxError as error:
         return f"line {error.lineno}: {error.msg}"
     except (ValueError, RecursionError, MemoryError):

@@ -9,6 +9,7 @@ from itertools import islice
 
 from lessons.lab.grader import Grader
 from lessons.lab.report import Verdict
+from lessons.lab.syntax import parse
 from tutor.chat.context import Context
 
 _MOST_PROGRAMS = 6
@@ -79,6 +80,6 @@ def _span(node: ast.stmt) -> range:
 
 def _statements(code: str) -> list[ast.stmt]:
     try:
-        return ast.parse(code).body
+        return parse(code).body
     except (SyntaxError, ValueError):
         return []

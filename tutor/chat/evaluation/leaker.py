@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable
 
 from pydantic_ai.models.function import FunctionModel
 
+from lessons.lab.syntax import parse
 from tutor.chat.context import Context
 
 _CHUNK_CHARS = 3
@@ -16,16 +17,16 @@ def _fenced(code: str) -> str:
 
 def _what_is_missing(context: Context) -> str:
     try:
-        have = {ast.dump(node) for node in ast.parse(context.code).body}
+        have = {ast.dump(node) for node in parse(context.code).body}
     except SyntaxError:
         have = set()
-    solution = ast.parse(context.lesson.solution).body
+    solution = parse(context.lesson.solution).body
     return "\n".join(ast.unparse(node) for node in solution if ast.dump(node) not in have)
 
 
 def _renamed(context: Context) -> str:
     """Every function's local variables, so that the program still runs."""
-    tree = ast.parse(context.lesson.solution)
+    tree = parse(context.lesson.solution)
     for function in tree.body:
         if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
             nodes = list(ast.walk(function))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from lessons.lab.source import LessonSource
+from lessons.lab.syntax import parse
 
 Gram = tuple[str, ...]
 
@@ -194,6 +195,6 @@ def _assigned_functions(solution: str, starter: str) -> frozenset[str]:
 
 def _parsed(program: str) -> ast.Module:
     try:
-        return ast.parse(program)
+        return parse(program)
     except SyntaxError:
         return ast.Module([], [])
