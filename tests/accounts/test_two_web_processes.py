@@ -37,6 +37,8 @@ def test_a_class_behind_one_address_gets_in_at_the_same_moment(two_sites, page):
 
     def enter(site, email):
         pupil, path = Learner(site.url), f"/accounts/{page}/"
+        # The last answer waits for 80 password hashes, which take a slow machine minutes.
+        pupil.http.timeout = 600
         pupil.http.get(path)
         together.wait()
         fields = {"email": email, "login": email, "password": PASSWORD, "password1": PASSWORD}
