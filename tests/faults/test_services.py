@@ -23,7 +23,8 @@ def database_away(site):
         yield
         site.postgres.start()
     else:
-        with closing(sqlite3.connect(Path(site.settings["DATA_DIR"]) / "db.sqlite3", 60)) as other:
+        file = Path(site.settings["DATA_DIR"]) / "db.sqlite3"
+        with closing(sqlite3.connect(file, timeout=60)) as other:
             other.execute("BEGIN EXCLUSIVE")
             yield
 

@@ -106,7 +106,7 @@ class Site:
         if url := self.settings.get("DATABASE_URL"):
             database = psycopg.connect(url)
         else:
-            database = sqlite3.connect(Path(self.settings["DATA_DIR"]) / "db.sqlite3", 60)
+            database = sqlite3.connect(Path(self.settings["DATA_DIR"]) / "db.sqlite3", timeout=60)
             sql = sql.replace("%s", "?")
         with closing(database):
             return [row[0] for row in database.execute(sql, ids)]
