@@ -32,6 +32,8 @@ class Shift:
         self.grader = Grader(settings.SANDBOX)
         self.ending = threading.Event()
         self._catching_up: threading.Thread | None = None
+        # Celery's pool is this size too, but the sweep grades from outside it.
+        self._places = threading.BoundedSemaphore(settings.WORKER_THREADS)
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._sweeper = threading.Thread(target=self._sweep_until_the_end, daemon=True)
 
@@ -51,7 +53,8 @@ class Shift:
     def grade_waiting_runs(self) -> None:
         self._problem()  # Wait for the warm server first: a claimed run's time is counted.
         try:
-            self._grade_until_none_is_left()
+            with self._places:
+                self._grade_until_none_is_left()
         except DatabaseError as error:
             logger.warning("Runs wait for the database: %s", first_line(error))
             connection.close()

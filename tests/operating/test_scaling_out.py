@@ -6,6 +6,21 @@ from tests.support.services import Postgres, Redis, settings_for
 from tests.support.site import Learner, Site
 from tests.support.waiting import eventually
 
+# Outlasts a sweep, so that a worker with room has had its chance to take a waiting run.
+LONG_PAUSE = "\nimport time; time.sleep(6)\n"
+
+
+def test_a_worker_and_its_sweep_together_keep_to_worker_threads(tmp_path, start_return):
+    with Site(tmp_path, WORKER_THREADS="1") as site:
+        eventually(site.is_healthy)
+        first, second = site.learner(), site.learner()
+        slow = first.submit(start_return.solution + LONG_PAUSE)
+        waiting = second.submit(start_return.solution)
+        assert first.report(slow)["verdict"] == second.report(waiting)["verdict"] == "passed"
+        [ended] = site.query("SELECT finished_at FROM runs_run WHERE id = %s", slow)
+        [began] = site.query("SELECT started_at FROM runs_run WHERE id = %s", waiting)
+        assert began >= ended
+
 
 def test_web_processes_and_workers_with_no_shared_disk_share_the_work(
     tmp_path_factory, start_return
@@ -32,7 +47,7 @@ def test_web_processes_and_workers_with_no_shared_disk_share_the_work(
         assert set(pool.map(run_here_and_read_there, learners)) == {"passed"}
         assert all("ended passed" in machine.log for machine in workers)
 
-        runs = [learner.submit(start_return.solution + PAUSE) for learner in learners[:2]]
+        runs = [learner.submit(start_return.solution + LONG_PAUSE) for learner in learners[:2]]
         eventually(lambda: [one.states_of(run) for run in runs] == [["running"]] * 2)
         workers[0].process.kill()
         assert [each.report(run)["verdict"] for each, run in zip(learners, runs, strict=False)] == [
