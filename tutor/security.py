@@ -1,8 +1,10 @@
+import re
 import secrets
 from collections.abc import Callable
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponseBase
+from django.views.debug import SafeExceptionReporterFilter
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -34,3 +36,11 @@ def refuse_nul_in_addresses(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+class HideSecrets(SafeExceptionReporterFilter):
+    """Django's debug page would show the password in a URL, such as Redis's."""
+
+    hidden_settings = re.compile(
+        f"{SafeExceptionReporterFilter.hidden_settings.pattern}|_URL|LOCATION", re.IGNORECASE
+    )

@@ -30,7 +30,12 @@ def test_hosts_origins_and_cookies_follow_the_site_url(tmp_path):
 @pytest.mark.parametrize(
     ("environ", "words"),
     [
-        ({"PORT": "eighty"}, "PORT must be a number"),
+        ({"PORT": "hunter2"}, "PORT must be a number"),
+        ({"TUTOR_MODEL": "anthropic:x ANTHROPIC_API_KEY=hunter2"}, "TUTOR_MODEL has another"),
+        ({"LIVE_MODEL": "sk-hunter2"}, "LIVE_MODEL must be"),
+        ({"SITE_URL": "https://me:hunter2@example.org"}, "SITE_URL must look like"),
+        ({"TRUSTED_PROXIES": "nginx"}, "TRUSTED_PROXIES must be"),
+        ({"EMAIL_FROM": "Agent Tutor"}, "EMAIL_FROM must look like"),
         ({"DATABASE_URL": "mysql://db"}, "DATABASE_URL must look like"),
         ({"DATABASE_URL": "postgres://me:pass#word@db/x"}, "DATABASE_URL must look like"),
         ({"REDIS_URL": "localhost:6379"}, "REDIS_URL must look like"),
@@ -48,6 +53,19 @@ def test_a_bad_setting_gives_one_line(environ, words):
     assert result.returncode == 2
     assert words in result.stderr
     assert len(result.stderr.splitlines()) == 1
+    assert "hunter2" not in result.stderr
+
+
+def test_a_setting_in_small_letters_is_warned_of():
+    assert "signup is ignored" in manage("check", signup="closed").stderr
+
+
+def test_the_debug_page_hides_passwords_in_urls(tmp_path):
+    code = "from django.views import debug\n"
+    code += "print(debug.get_default_exception_reporter_filter().get_safe_settings())"
+    urls = {"REDIS_URL": "redis://:hunter2@127.0.0.1", "EMAIL_URL": "smtp://me:hunter2@127.0.0.1"}
+    shown = manage("shell", "-c", code, DATA_DIR=str(tmp_path), DEBUG="on", **urls).stdout
+    assert ("CELERY_BROKER_URL" in shown, "hunter2" in shown) == (True, False)
 
 
 def test_a_database_that_does_not_answer_gives_one_line(tmp_path):
