@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson
+from lessons.runs import storage
 from lessons.runs.models import Draft, Snapshot
 from lessons.runs.pacing import lock_learner
 
@@ -45,6 +46,8 @@ def keep(user: Any, lesson: Lesson, code: str) -> None:
     if code.strip() and code != lesson.source.starter and not (newest and newest.code == code):
         Snapshot.objects.create(user=user, lesson=lesson, code=code)
         Snapshot.objects.filter(pk__in=kept.values("pk")[SNAPSHOTS_KEPT:]).delete()
+        room = storage.limit(storage.KEPT_CODE)
+        storage.keep_newest(Snapshot.objects.filter(user=user), storage.Bytes("code"), room)
 
 
 def _locked(user: Any, lesson: Lesson) -> Draft:

@@ -1,3 +1,4 @@
+import logging
 import uuid
 from datetime import timedelta
 from functools import cached_property
@@ -8,9 +9,12 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.timezone import now
+from pydantic import ValidationError
 
 from lessons.catalog.models import Lesson, Revision
 from lessons.lab.report import Report, Verdict
+
+logger = logging.getLogger(__name__)
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -70,6 +74,7 @@ class Run(models.Model):
     verdict = models.CharField(max_length=12, blank=True, choices=[(v.value,) * 2 for v in Verdict])
     code = models.TextField(blank=True)
     report_json = models.TextField(blank=True)
+    size = models.PositiveIntegerField(default=0, help_text="Bytes stored, once it is done.")
 
     objects = RunQuerySet.as_manager()
 
@@ -77,7 +82,7 @@ class Run(models.Model):
         ordering = ["-created_at"]
         indexes = [
             models.Index(fields=["-created_at"]),
-            models.Index(fields=["user", "-created_at"]),
+            models.Index(fields=["user", "-created_at", "size"]),
             models.Index(fields=["user", "lesson", "-created_at"]),
             models.Index(fields=["lesson", "-created_at"]),
             models.Index(fields=["verdict", "-created_at"]),
@@ -107,7 +112,17 @@ class Run(models.Model):
 
     @cached_property
     def report(self) -> Report | None:
-        return Report.model_validate_json(self.report_json) if self.report_json else None
+        try:
+            return Report.model_validate_json(self.report_json) if self.report_json else None
+        except ValidationError:
+            logger.error("The stored report of %s is damaged", self)
+            message = "This run's report is damaged, and cannot be shown. Run the program again."
+            return Report(verdict=Verdict.UNAVAILABLE, message=message)
+
+    def storing(self, report: Report) -> dict[str, object]:
+        """The columns that hold a report."""
+        text = report.model_dump_json()
+        return {"report_json": text, "size": len((self.code + self.message + text).encode())}
 
 
 class Progress(models.Model):

@@ -11,12 +11,9 @@ _MINUTE = timedelta(minutes=1)
 
 
 class TooFast(Exception):
-    def __init__(self, limit: int, things: str, wait: timedelta) -> None:
+    def __init__(self, reason: str, wait: timedelta) -> None:
         self.wait_seconds = int(wait.total_seconds()) + 1
-        super().__init__(
-            f"You have reached the limit of {limit} {things} a minute. "
-            f"Try again in {self.wait_seconds} s."
-        )
+        super().__init__(f"{reason} Try again in {self.wait_seconds} s.")
 
 
 def lock_learner(user: Any) -> None:
@@ -29,4 +26,5 @@ def keep_pace(rows: QuerySet[Any], limit: int, things: str) -> None:
     since = timezone.now() - _MINUTE
     recent = rows.filter(created_at__gt=since).order_by("-created_at")
     for created_at in recent.values_list("created_at", flat=True)[limit - 1 : limit]:
-        raise TooFast(limit, things, created_at - since)
+        reason = f"You have reached the limit of {limit} {things} a minute."
+        raise TooFast(reason, created_at - since)

@@ -4,23 +4,56 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Sum
 from django.utils import timezone
 
-from lessons.runs.models import Run
+from lessons.lab.report import Verdict
+from lessons.runs import storage
+from lessons.runs.models import Run, RunQuerySet
 
 # Few enough that the write lock is soon free again.
 _BATCH = 100
+_KEPT_WHOLE = 5
 
 
 def prune_some() -> None:
     before = timezone.now() - timedelta(days=settings.TRACE_DAYS)
-    old = Run.objects.filter(is_pruned=False, created_at__lt=before).exclude(report_json="")
-    reports = {
-        run.pk: run.report.model_copy(update={"trace": [], "shop": [], "step": None})
-        for run in old.order_by("created_at").only("report_json")[:_BATCH]
-        if run.report
-    }
-    if reports:
+    _prune_oldest(Run.objects.filter(created_at__lt=before), _BATCH)
+
+
+def hold_limit(user_id: int) -> None:
+    """Past a learner's limit their oldest traces go, and if that is not enough, their oldest runs.
+    The latest pass of each lesson stays."""
+    runs, limit = Run.objects.filter(user_id=user_id), storage.limit(storage.RUNS)
+    if _size(runs) <= limit:
+        return
+    runs = runs.filter(state=Run.State.DONE).by_learners()
+    older = runs.exclude(pk__in=list(runs.values_list("pk", flat=True)[:_KEPT_WHOLE]))
+    while _prune_oldest(older, _KEPT_WHOLE):
+        if _size(runs) <= limit:
+            return
+    passes = runs.graded().filter(verdict=Verdict.PASSED).order_by("created_at")
+    latest = list(dict(passes.values_list("lesson_id", "pk")).values())
+    room = limit - _size(runs.filter(pk__in=latest))
+    storage.keep_newest(runs.exclude(pk__in=latest), "size", room)
+
+
+def _size(runs: RunQuerySet) -> int:
+    return int(runs.aggregate(bytes=Sum("size", default=0))["bytes"])
+
+
+def _prune_oldest(runs: RunQuerySet, count: int) -> int:
+    whole = runs.filter(is_pruned=False).exclude(report_json="")
+    changes = {run.pk: _without_trace(run) for run in whole.order_by("created_at")[:count]}
+    if changes:
         with transaction.atomic():
-            for pk, report in reports.items():
-                old.filter(pk=pk).update(is_pruned=True, report_json=report.model_dump_json())
+            for pk, columns in changes.items():
+                Run.objects.filter(pk=pk).update(is_pruned=True, **columns)
+    return len(changes)
+
+
+def _without_trace(run: Run) -> dict[str, object]:
+    """A report with nothing to remove, or a damaged one, is left as it is."""
+    if not (run.report and (run.report.trace or run.report.shop)):
+        return {}
+    return run.storing(run.report.model_copy(update={"trace": [], "shop": [], "step": None}))

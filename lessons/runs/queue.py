@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q
+from django.db.models import Count, F, Q
 from django.utils import timezone
 
 from lessons.lab.grader import EXAMINER_SECONDS
 from lessons.lab.report import Report
 from lessons.runs import progress
-from lessons.runs.models import Run, Worker
+from lessons.runs.models import Run, RunQuerySet, Worker
+from lessons.runs.pacing import TooFast
 
 logger = logging.getLogger(__name__)
 
@@ -19,14 +20,21 @@ MAX_ATTEMPTS = 3
 # How long a run waits when no worker is alive at all.
 PATIENCE = timedelta(seconds=60)
 _SLACK_SECONDS = 5
+_SOON = timedelta(seconds=4)
+
+
+class QueueFull(Exception):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The site is busy: {settings.QUEUE_LIMIT} runs are waiting, which is its limit. "
+            "Your code is kept. Run it again in a moment."
+        )
 
 
 def claim() -> Run | None:
     """Take the run that has waited longest, among learners who have none in progress."""
-    busy = Run.objects.filter(state=Run.State.RUNNING).values("user_id")
     queued = Run.objects.queued()
-    next_up = queued.exclude(user_id__in=busy)
-    while run := next_up.first():
+    while run := _claimable().first():
         try:
             with transaction.atomic():
                 won = queued.filter(pk=run.pk, attempts=run.attempts).update(
@@ -40,15 +48,33 @@ def claim() -> Run | None:
     return None
 
 
+def _claimable() -> RunQuerySet:
+    busy = Run.objects.filter(state=Run.State.RUNNING).values("user_id")
+    return Run.objects.queued().exclude(user_id__in=busy)
+
+
+def learners_waiting() -> int:
+    return _claimable().order_by().values("user_id").distinct().count()
+
+
 def place_of(run: Run) -> int:
     """1 for the next. Each learner ahead counts once, because their other runs will move back."""
     ahead = Run.objects.queued().filter(queued_at__lt=run.queued_at).order_by()
     return ahead.values("user_id").distinct().count() + 1
 
 
-def is_full() -> bool:
-    waiting = Run.objects.queued().by_learners().order_by()
-    return waiting.count() >= int(settings.QUEUE_LIMIT)
+def require_room_for(user_id: int) -> None:
+    """Lock the learner first."""
+    unfinished = Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING]).by_learners()
+    counts = unfinished.aggregate(
+        waiting=Count("pk", filter=Q(state=Run.State.QUEUED)),
+        theirs=Count("pk", filter=Q(user_id=user_id)),
+    )
+    share = max(settings.QUEUE_LIMIT // 10, 2)
+    if counts["theirs"] >= share:
+        raise TooFast(f"You have {share} runs in the queue, which is one learner's limit.", _SOON)
+    if counts["waiting"] >= settings.QUEUE_LIMIT:
+        raise QueueFull
 
 
 @transaction.atomic
@@ -57,10 +83,7 @@ def finish(run: Run, report: Report) -> None:
     now = timezone.now()
     still_ours = Run.objects.filter(pk=run.pk, state=run.state, attempts=run.attempts)
     if not still_ours.update(
-        state=Run.State.DONE,
-        verdict=report.verdict,
-        report_json=report.model_dump_json(),
-        finished_at=now,
+        state=Run.State.DONE, verdict=report.verdict, finished_at=now, **run.storing(report)
     ):
         return
     Run.objects.filter(user_id=run.user_id, state=Run.State.QUEUED).update(queued_at=now)

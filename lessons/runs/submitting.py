@@ -11,14 +11,6 @@ from lessons.runs.pacing import keep_pace, lock_learner
 from lessons.runs.tasks import wake_a_worker
 
 
-class QueueFull(Exception):
-    def __init__(self) -> None:
-        super().__init__(
-            f"The site is busy: {settings.QUEUE_LIMIT} runs are waiting, which is its limit. "
-            "Your code is kept. Run it again in a moment."
-        )
-
-
 @transaction.atomic
 def submit(
     user: Any,
@@ -31,8 +23,7 @@ def submit(
 ) -> Run:
     lock_learner(user)
     keep_pace(Run.objects.filter(user=user).by_learners(), settings.RUNS_PER_MINUTE, "runs")
-    if queue.is_full():
-        raise QueueFull
+    queue.require_room_for(user.pk)
     run = Run.objects.create(
         user=user,
         lesson=lesson,

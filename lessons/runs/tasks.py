@@ -1,8 +1,11 @@
 import logging
+import queue
+import threading
+from functools import cache
 from typing import Any
 
 from celery import shared_task, signals
-from kombu.exceptions import OperationalError
+from django.conf import settings
 
 from lessons.runs.worker import Shift
 
@@ -15,16 +18,37 @@ def grade_waiting_runs() -> None:
 
 
 def wake_a_worker() -> None:
-    try:
-        grade_waiting_runs.delay()
-    except (OperationalError, OSError) as error:
-        logger.warning("The broker is away, so runs wait for a sweep: %s", error)
+    """Returns at once, because no request may wait for the broker."""
+    calls = _wake_up_calls()
+    if calls.qsize() < settings.WORKER_THREADS:
+        calls.put(None)
+
+
+@cache
+def _wake_up_calls() -> queue.SimpleQueue[None]:
+    calls = queue.SimpleQueue[None]()
+    threading.Thread(target=_publish, args=[calls], daemon=True).start()
+    return calls
+
+
+def _publish(calls: queue.SimpleQueue[None]) -> None:
+    was_away = False
+    while True:
+        calls.get()
+        try:
+            grade_waiting_runs.delay()
+            was_away = False
+        except Exception as error:  # noqa: BLE001 - each transport has its own, and we must go on
+            if not was_away:
+                logger.warning("The broker is away, so runs wait for a sweep: %s", error)
+            was_away = True
 
 
 shift = Shift()
 
 
-@signals.worker_ready.connect  # type: ignore[untyped-decorator]
+# Not `worker_ready`, which waits for the broker.
+@signals.worker_init.connect  # type: ignore[untyped-decorator]
 def begin_shift(**_: Any) -> None:
     shift.begin()
 

@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -20,6 +21,7 @@ from lessons.lab.source import LessonSource
 from lessons.runs import live, pruning, queue
 from lessons.runs.connections import first_line
 from lessons.runs.models import Run, Worker
+from lessons.runs.repeating import logged, repeat
 from lessons.sandbox.config import SandboxError
 
 logger = logging.getLogger(__name__)
@@ -31,7 +33,7 @@ class Shift:
     def __init__(self) -> None:
         self.grader = Grader(settings.SANDBOX)
         self.ending = threading.Event()
-        self._catching_up: threading.Thread | None = None
+        self._own_threads = ThreadPoolExecutor(settings.WORKER_THREADS)
         # Celery's pool is this size too, but the sweep grades from outside it.
         self._places = threading.BoundedSemaphore(settings.WORKER_THREADS)
         self._name = f"{socket.gethostname()}:{os.getpid()}"
@@ -44,20 +46,15 @@ class Shift:
         self.ending.set()
         if self._sweeper.is_alive():
             self._sweeper.join()
-        if self._catching_up:
-            self._catching_up.join()
+        self._own_threads.shutdown()
         self.grader.sandbox.close()
         with suppress(DatabaseError):
             Worker.objects.filter(name=self._name).delete()
 
     def grade_waiting_runs(self) -> None:
         self._problem()  # Wait for the warm server first: a claimed run's time is counted.
-        try:
-            with self._places:
-                self._grade_until_none_is_left()
-        except DatabaseError as error:
-            logger.warning("Runs wait for the database: %s", first_line(error))
-            connection.close()
+        with logged("grading"), self._places:
+            self._grade_until_none_is_left()
 
     def _grade_until_none_is_left(self) -> None:
         while not self.ending.is_set() and (run := queue.claim()):
@@ -65,6 +62,7 @@ class Shift:
             if connection.vendor == "postgresql":
                 connection.close()  # Back to the pool, which is smaller than our threads.
             self._store(run, grade(self.grader, run, lesson))
+            pruning.hold_limit(run.user_id)
 
     def _store(self, run: Run, report: Report) -> None:
         """Waits out a database that is away. If we are stopped first, the run is graded again."""
@@ -77,35 +75,31 @@ class Shift:
                 if self.ending.wait(1):
                     return None
 
-    def sweep(self) -> None:
-        problem = self._problem()
-        self._beat(is_ready=not problem, problem=problem)
-        queue.requeue_lost()
-        is_catching_up = self._catching_up and self._catching_up.is_alive()
-        if not is_catching_up and Run.objects.queued().exists():
-            # Not through the broker, which may be what lost them.
-            self._catching_up = threading.Thread(target=self._catch_up)
-            self._catching_up.start()
-        elif not is_catching_up:
-            pruning.prune_some()
-
-    def _catch_up(self) -> None:
-        try:
-            self.grade_waiting_runs()
-        finally:
-            connection.close()
-
     def _sweep_until_the_end(self) -> None:
-        with suppress(DatabaseError):
+        with logged("starting"):
             Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
             self._beat(is_ready=False, problem="")
-        while not self.ending.is_set():
-            try:
-                self.sweep()
-            except DatabaseError as error:
-                logger.warning("The sweep could not reach the database: %s", first_line(error))
-                connection.close()
-            self.ending.wait(Worker.HEARTBEAT.total_seconds())
+        steps = [self.report_alive, queue.requeue_lost, self.catch_up, pruning.prune_some]
+        repeat(steps, Worker.HEARTBEAT, self.ending)
+
+    def report_alive(self) -> None:
+        problem = self._problem()
+        self._beat(is_ready=not problem, problem=problem)
+
+    def catch_up(self) -> None:
+        """Grades what is waiting, and not through the broker, which may be what left it there."""
+        for _ in range(queue.learners_waiting()):
+            if not self._places.acquire(blocking=False):
+                return
+            self._own_threads.submit(self._grade_in_a_held_place)
+
+    def _grade_in_a_held_place(self) -> None:
+        try:
+            with logged("grading"):
+                self._grade_until_none_is_left()
+        finally:
+            self._places.release()
+            connection.close()
 
     def _beat(self, *, is_ready: bool, problem: str) -> None:
         Worker(self._name, timezone.now(), is_ready, problem).save()

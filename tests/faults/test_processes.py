@@ -91,3 +91,8 @@ def test_the_web_process_alone_killed_in_mid_reply_charges_nothing(site, work, p
             web.process.wait()
     eventually(lambda: learner.usage()["used"] == 0)
     assert work.lost_nothing()
+
+
+def test_a_worker_clears_sessions_that_have_ended(site):
+    site.shell("Session.objects.create(session_key='ended', expire_date='2001-01-01T00:00Z')")
+    eventually(lambda: "ended" not in site.query("SELECT session_key FROM django_session"))

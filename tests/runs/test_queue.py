@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -8,6 +9,7 @@ from django.utils import timezone
 from lessons.lab.report import Report, Verdict
 from lessons.runs import pruning, queue
 from lessons.runs.models import Progress, Run, Worker
+from lessons.runs.repeating import repeat
 from lessons.runs.submitting import submit
 
 PASSED = Report(verdict=Verdict.PASSED)
@@ -116,3 +118,38 @@ def test_an_old_run_loses_its_trace_and_keeps_the_rest(client, learner, lesson, 
     assert Progress.objects.get().passed_at
     assert Run.objects.get(pk=new.pk).report.trace
     assert "its trace has been removed" in client.get(old.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(("limit", "share"), [(50, 5), (5, 2)])
+def test_one_learner_holds_a_tenth_of_the_queue(
+    client, learner, make_user, press_run, settings, limit, share
+):
+    settings.QUEUE_LIMIT = limit
+    posts = [client.post("/lessons/start-return/runs/", {"code": "pass"}) for _ in range(10)]
+    assert [post.status_code for post in posts] == [202] * share + [429] * (10 - share)
+    assert f"{share} runs in the queue" in posts[-1].json()["error"]
+    assert press_run(make_user("other"))
+
+
+def test_a_damaged_report_is_left_as_it_is_and_stops_nothing(client, learner, press_run):
+    run = press_run(learner)
+    long_ago = timezone.now() - timedelta(days=31)
+    Run.objects.update(state="done", report_json="{cut sho", created_at=long_ago)
+    pruning.prune_some()
+    assert Run.objects.values_list("is_pruned", "report_json").get() == (True, "{cut sho")
+    assert "report is damaged" in client.get(run.get_absolute_url()).text
+
+
+def test_a_step_that_fails_stops_neither_the_others_nor_the_next_round(caplog):
+    ending, rounds = threading.Event(), []
+
+    def broken():
+        raise KeyError("a fault of ours")
+
+    def counted():
+        rounds.append(1)
+        if len(rounds) == 2:
+            ending.set()
+
+    repeat([broken, counted], timedelta(0), ending)
+    assert caplog.text.count("broken failed") == 2

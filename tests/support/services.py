@@ -74,9 +74,6 @@ class Postgres(_Server):
             server.execute(f"CREATE DATABASE {name}")
         return self.url.removesuffix("postgres") + name
 
-    def run(self, program, *arguments):
-        subprocess.run([self.programs / program, *arguments], check=True)
-
     def _answers(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
@@ -85,9 +82,9 @@ class Postgres(_Server):
 class Redis(_Server):
     """It saves nothing, so a restart empties it."""
 
-    def __init__(self):
+    def __init__(self, *options):
         super().__init__()
-        where = ["--bind", "127.0.0.1", "--port", str(self.port)]
+        where = ["--bind", "127.0.0.1", "--port", str(self.port), *options]
         self._command = [need("redis-server"), *where, "--save", "", "--databases", "200"]
         self.client = redis.Redis(port=self.port)
 

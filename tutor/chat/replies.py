@@ -12,6 +12,7 @@ from django.db import transaction
 from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
+from lessons.runs import storage
 from lessons.runs.connections import first_line, in_turn, release_connection
 from tutor.accounts.allowance import allowance_of, reserve_message
 from tutor.accounts.models import User
@@ -78,6 +79,10 @@ class Reply:
                     question=self._question,
                     reply=self._text,
                     model=settings.TUTOR_MODEL,
+                )
+                size = storage.Bytes("question") + storage.Bytes("reply")
+                storage.keep_newest(
+                    self._user.chat_messages.all(), size, storage.limit(storage.CHAT)
                 )
         allowance = allowance_of(self._user)
         release_connection()

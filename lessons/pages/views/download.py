@@ -15,7 +15,8 @@ from lessons.pages.work import Work
 from lessons.runs.connections import release_connection
 from lessons.runs.models import Run
 from lessons.runs.pacing import TooFast
-from lessons.runs.submitting import QueueFull, submit
+from lessons.runs.queue import QueueFull
+from lessons.runs.submitting import submit
 from lessons.runs.watcher import watcher
 
 _WAIT_SECONDS = 15

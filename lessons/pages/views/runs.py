@@ -26,8 +26,8 @@ from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
-from lessons.runs.queue import give_up_if_abandoned, place_of
-from lessons.runs.submitting import QueueFull, submit
+from lessons.runs.queue import QueueFull, give_up_if_abandoned, place_of
+from lessons.runs.submitting import submit
 from lessons.runs.watcher import watcher
 
 HOLD_SECONDS = 19
