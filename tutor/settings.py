@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
@@ -21,14 +22,14 @@ BASE_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
 MANAGE_COMMAND = ".venv/bin/python manage.py" if IN_CHECKOUT else "agent-tutor"
 
 ENV_FILE = (BASE_DIR if IN_CHECKOUT else Path.cwd()) / ".env"
-env.load_file(ENV_FILE)
+_in_file = env.load_file(ENV_FILE)
 
 _default_data = BASE_DIR / ".data" if IN_CHECKOUT else platformdirs.user_data_path("agent-tutor")
 DATA_DIR = Path(env.text("DATA_DIR", str(_default_data))).expanduser().resolve()
 
 # Where the site is
 
-HOST = env.text("HOST", "127.0.0.1").lower()
+HOST = env.matching("HOST", r"[\w.:%-]+", "a host's name or IP address", "127.0.0.1").lower()
 PORT = env.number("PORT", 8000, most=65535)
 # Listening everywhere with no SITE_URL is a laptop that serves a room.
 _is_classroom = HOST in addresses.EVERY_ADDRESS and not env.text("SITE_URL")
@@ -41,12 +42,13 @@ SITE_URL = _site.geturl()
 SITE_IS_LOOPBACK = env.is_loopback(HOST) and env.is_loopback(_site.hostname)
 
 DEBUG = env.switch("DEBUG", "off")
+DEFAULT_EXCEPTION_REPORTER_FILTER = "tutor.security.HideSecrets"
 _stored_key = env.stored_secret(DATA_DIR / "secret-key")
 SECRET_KEY = env.text("SECRET_KEY", _stored_key)
 ALLOWED_HOSTS = [_site.netloc.removesuffix(f":{_site.port}"), "localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += [*NETWORK_ADDRESSES, *addresses.host_names()] if _is_classroom else []
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-TRUSTED_PROXIES = env.text("TRUSTED_PROXIES", "127.0.0.1,::1")
+TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES", "127.0.0.1,::1")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _site.scheme == "https"
 SECURE_SSL_HOST = _site.netloc
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
@@ -73,11 +75,12 @@ if not (SANDBOX.isolated or SITE_IS_LOOPBACK):
     )
 RUNS_PER_MINUTE = env.number("RUNS_PER_MINUTE", 60)
 QUEUE_LIMIT = env.number("QUEUE_LIMIT", 1000)
+LEARNER_MIB = env.number("LEARNER_MIB", 64)
 TRACE_DAYS = env.number("TRACE_DAYS", 30, most=36_500)
 # More than the cores, because a program that sleeps holds a thread and no core.
 WORKER_THREADS = env.number("WORKER_THREADS", 4 * (os.cpu_count() or 1), most=256)
 
-TUTOR_MODEL = env.text("TUTOR_MODEL")
+TUTOR_MODEL = env.model("TUTOR_MODEL")
 TUTOR_TIMEOUT_SECONDS = env.number("TUTOR_TIMEOUT_SECONDS", 120)
 TUTOR_REPLY_TOKENS = env.number("TUTOR_REPLY_TOKENS", 2048)
 TUTOR_TOOLS = env.switch("TUTOR_TOOLS", "on")
@@ -85,16 +88,16 @@ CHAT_MESSAGE_CHARS = env.number("CHAT_MESSAGE_CHARS", 4000)
 CHAT_MESSAGES_PER_MINUTE = env.number("CHAT_MESSAGES_PER_MINUTE", 60)
 
 LIVE_SERVICE = "tutor.chat.live"
-LIVE_MODEL = env.text("LIVE_MODEL")
+LIVE_MODEL = env.model("LIVE_MODEL")
 LIVE_MODEL_CALLS = env.number("LIVE_MODEL_CALLS", 60)
 LIVE_RUN_SECONDS = env.number("LIVE_RUN_SECONDS", 180)
 LIVE_RUN_TOKENS = env.number("LIVE_RUN_TOKENS", 50_000)
 LIVE_REPLY_TOKENS = env.number("LIVE_REPLY_TOKENS", 1024)
 
-STRIPE_SECRET_KEY = env.text("STRIPE_SECRET_KEY")
-STRIPE_WEBHOOK_SECRET = env.text("STRIPE_WEBHOOK_SECRET")
-STRIPE_PRICE_ID = env.text("STRIPE_PRICE_ID")
-STRIPE_API_BASE = env.text("STRIPE_API_BASE", "https://api.stripe.com")
+STRIPE_SECRET_KEY = env.word("STRIPE_SECRET_KEY")
+STRIPE_WEBHOOK_SECRET = env.word("STRIPE_WEBHOOK_SECRET")
+STRIPE_PRICE_ID = env.word("STRIPE_PRICE_ID")
+STRIPE_API_BASE = env.web_url("STRIPE_API_BASE", "https://api.stripe.com")
 if STRIPE_SECRET_KEY and not (STRIPE_WEBHOOK_SECRET and STRIPE_PRICE_ID):
     raise ImproperlyConfigured("STRIPE_SECRET_KEY needs STRIPE_WEBHOOK_SECRET and STRIPE_PRICE_ID.")
 
@@ -128,6 +131,7 @@ MIDDLEWARE = [
     "tutor.static_files.StaticFilesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "tutor.request_limits.RefusalMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -135,7 +139,6 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "tutor.security.refuse_nul_in_addresses",
-    "lessons.pages.middleware.refuse_huge_programs",
     "tutor.outages.OutageMiddleware",
 ]
 
@@ -144,7 +147,11 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 # Room for a program at its limit even when every byte of it is percent-encoded.
-DATA_UPLOAD_MAX_MEMORY_SIZE = max(2560, 8 * SANDBOX.limits.program_kib) * KIB
+REQUEST_BYTES = max(512, 8 * SANDBOX.limits.program_kib) * KIB
+# For staff in admin, where one form holds a whole lesson.
+DATA_UPLOAD_MAX_MEMORY_SIZE = max(2560 * KIB, REQUEST_BYTES)
+REQUEST_SECONDS = env.number("REQUEST_SECONDS", 30)
+SESSION_ENGINE = "tutor.sessions"
 
 TEMPLATES = [
     {
@@ -206,17 +213,18 @@ DATABASES = {"default": _database}
 
 REDIS_URL = env.service_url("REDIS_URL", "redis", "rediss")
 if REDIS_URL:
+    # A Redis that is paused or cut off accepts a connection, and then says nothing.
+    _timeouts = {"socket_connect_timeout": 1, "socket_timeout": 3}
     _cache: dict[str, object] = {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": REDIS_URL,
-        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 5},
+        "OPTIONS": _timeouts,
     }
     CELERY_BROKER_URL = REDIS_URL
-    # A request must not wait for a broker that is away.
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
-        "max_retries": 0,
-        "socket_connect_timeout": 1,
-    }
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"max_retries": 0, **_timeouts}
+    if urlsplit(REDIS_URL).scheme == "rediss":
+        # Left alone, kombu accepts any certificate. Options in the URL replace these.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 else:
     _cache = {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
     _cache["OPTIONS"] = {"MAX_ENTRIES": 20_000}  # Past this, counts of sign-ins are forgotten.
@@ -254,6 +262,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_ADAPTER = "tutor.accounts.adapter.Adapter"
+SOCIALACCOUNT_ADAPTER = "tutor.accounts.adapter.SocialAdapter"
 SIGNUP = env.choice("SIGNUP", "open", "class", "closed")
 # Without confirmation by mail, an address in use has to be refused openly.
 ACCOUNT_PREVENT_ENUMERATION = False
@@ -265,21 +274,25 @@ ACCOUNT_RATE_LIMITS = {
     "login_failed": "200/m/ip,5/300s/key",
     "reset_password": "100/m/ip,5/m/key",
     "reset_password_from_key": "300/m/ip",
+    "send_link": "1/3m/key",
 }
 
 _email_url = env.service_url("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl", "smtps", "consolemail")
 SENDS_MAIL = bool(_email_url)
 vars().update(environ.Env.email_url_config(_email_url or "dummymail://"))
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.text("EMAIL_FROM", f"Agent Tutor <no-reply@{_site.hostname}>")
+DEFAULT_FROM_EMAIL = env.sender("EMAIL_FROM", f"Agent Tutor <no-reply@{_site.hostname}>")
 # Learners can begin at once. Only what costs money waits for a confirmed address.
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_MAIL else "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 
-_github = {"client_id": env.text("GITHUB_CLIENT_ID"), "secret": env.text("GITHUB_CLIENT_SECRET")}
+_github = {"client_id": env.word("GITHUB_CLIENT_ID"), "secret": env.word("GITHUB_CLIENT_SECRET")}
+_github_url = env.web_url("GITHUB_ENTERPRISE_URL")
 if any(_github.values()) and not all(_github.values()):
     raise ImproperlyConfigured("Set both GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET, or neither.")
 if all(_github.values()):
     INSTALLED_APPS.append("allauth.socialaccount.providers.github")
-    _enterprise = {"GITHUB_URL": url} if (url := env.text("GITHUB_ENTERPRISE_URL")) else {}
+    _enterprise = {"GITHUB_URL": _github_url} if _github_url else {}
     SOCIALACCOUNT_PROVIDERS = {"github": {"APP": _github, "SCOPE": ["user:email"], **_enterprise}}
+
+SETTING_WARNINGS = list(env.misspelt(_in_file))

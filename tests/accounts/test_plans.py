@@ -1,12 +1,18 @@
+import re
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.utils import timezone
 
 from lessons.runs.submitting import submit
+from tests.support.admin import form_data, url_of
+from tests.support.site import JSON
+from tutor.accounts import export
 from tutor.accounts.allowance import Refused, allowance_of, reserve_message
 from tutor.accounts.models import Budget, Plan, Usage, User
+from tutor.classes.models import Classroom
 
 
 def send(user, count=1, model="", tokens=(0, 0)):
@@ -98,12 +104,76 @@ def test_a_learner_can_export_everything_and_then_delete_it(site):
     assert learner.sign_up().http.get("/account/export/").json()["runs"] == []
 
 
-def test_a_grant_helps_someone_who_is_past_the_limit_after_pro(learner):
+def test_messages_sent_on_pro_do_not_count_against_free(learner):
+    send(learner, 3)
     User.objects.update(plan="pro")
     send(learner, 40)
-    User.objects.update(plan="free", extra_messages=2)
-    send(learner, 2)
-    assert figures(learner) == (42, 42)
+    assert figures(learner) == (43, None)
+    User.objects.update(plan="free")
+    assert figures(learner) == (3, 30)
+
+
+def test_a_lowered_limit_never_shows_more_used_than_there_are(learner):
+    send(learner, 5)
+    Plan.objects.filter(pk="free").update(message_limit=2)
+    assert figures(learner) == (2, 2)
+
+
+def test_a_grant_adds(client, make_user, owner):
+    user = make_user("keen")
+    url = url_of(user)
+    for count, sent, limit in ((10, 35, 40), (10, 0, 50), ("", 0, 50), (-100, 0, 35)):
+        client.post(url, form_data(client, url) | {"grant_messages": count, "groups": []})
+        send(user, sent)
+        assert figures(user) == (35, limit)
+
+
+def join(user, **plan):
+    plan = Plan.objects.create(slug="school", name="School", **plan) if plan else Plan(slug="pro")
+    Classroom.objects.create(name="Tuesdays", plan_id=plan.slug).members.add(user)
+
+
+def test_a_class_gives_the_better_of_each_allowance(learner):
+    join(learner, message_limit=100, live_run_limit=0)
+    assert [allowance_of(learner, kind).limit for kind in ("message", "live")] == [100, 5]
+
+
+def test_a_spent_allowance_does_not_hide_a_monthly_one(learner):
+    Plan.objects.filter(pk="free").update(message_limit=2, renews_monthly=True)
+    join(learner, message_limit=3)
+    send(learner, 3)
+    a_month_passes()
+    assert figures(learner) == (0, 2)
+
+
+@pytest.mark.parametrize("way", ["paid", "granted", "class"])
+def test_every_place_shows_the_same_plan(client, learner, make_user, way):
+    tomorrow = timezone.now() + timedelta(days=1)
+    if way == "class":
+        join(learner)
+    else:
+        User.objects.update(**{"paid_until" if way == "paid" else "pro_until": tomorrow})
+    assert "<strong>PRO</strong>" in client.get("/account/usage/").text
+    assert client.get("/account/usage/", headers=JSON).json()["plan"] == "pro"
+    assert '"plan": "pro"' in async_to_sync(first_piece)(export.document(learner))
+
+    client.force_login(make_user("owner", is_staff=True, is_superuser=True))
+    assert re.findall(r'plan_now">(\w+)', client.get("/admin/accounts/user/").text) == [
+        "PRO",
+        "Free",
+    ]
+    assert list(client.get("/admin/accounts/user/?plan=pro").context["cl"].result_list) == [learner]
+
+
+async def first_piece(pieces):
+    return await anext(pieces)
+
+
+def test_the_notice_of_spent_messages_mentions_pro(client, learner, lesson):
+    send(learner, 30)
+    refusal = client.post("/lessons/start-return/chat/", {"message": "Help"})
+    assert "PRO has no limit" in refusal.json()["error"]
+    assert "PRO has no limit" in client.get("/lessons/start-return/").text
 
 
 def test_a_live_run_counts_while_it_waits_and_is_refused_if_the_cap_was_reached_since(

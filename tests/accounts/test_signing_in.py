@@ -1,3 +1,9 @@
+import re
+
+import pytest
+from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
+from django.urls import get_resolver
+
 from tests.support.admin import form_data, url_of
 from tests.support.site import PASSWORD
 from tutor.accounts.models import User
@@ -38,10 +44,30 @@ def test_guessing_is_limited_on_admins_form_too(client, make_user):
     assert "Too many failed login attempts" in page.text
 
 
-def test_another_accounts_address_cannot_be_added(client, learner, make_user):
-    make_user("other")
-    page = client.post("/accounts/email/", {"action_add": "", "email": "other@example.com"})
-    assert "already" in page.text
+def test_without_mail_an_address_changes_at_once(client, make_user):
+    client.post("/accounts/signup/", {"email": "typo@example.com", "password1": PASSWORD})
+    client.post("/accounts/email/", {"email": "right@example.com", "password": PASSWORD})
+    user = User.objects.get()
+    assert [user.email] == [each.email for each in user.emailaddress_set.all()]
+    assert user.email == "right@example.com"
+
+
+def test_a_duplicate_user_in_admin_is_refused_in_plain_words(client, owner):
+    form = {"email": "Owner@example.com", "password1": PASSWORD, "password2": PASSWORD}
+    page = client.post("/admin/accounts/user/add/", form)
+    assert page.context["adminform"].form.errors == {"email": ["Another account has this address."]}
+
+
+@pytest.mark.parametrize("who", ["a visitor", "a learner", "a learner with no password"])
+def test_no_page_is_in_allauths_words(client, make_user, settings, who):
+    if who != "a visitor":
+        client.force_login(make_user("walker", password=PASSWORD if who == "a learner" else None))
+    views = extract_views_from_urlpatterns(get_resolver().url_patterns)
+    routes = {re.sub(r"<.*?>", "1", simplify_regex(view[1])) for view in views}
+    pages = [client.get(path, follow=True) for path in routes if path.startswith("/accounts/")]
+    assert len(pages) > 20
+    used = {template.origin.name for page in pages for template in page.templates}
+    assert [name for name in used if "allauth" in name] == []
 
 
 def test_staff_issue_a_link_at_which_a_learner_sets_a_password(client, owner, make_user):

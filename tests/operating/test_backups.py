@@ -1,10 +1,12 @@
 import json
+import re
 import stat
+import subprocess
 
 import pytest
 
 from tests.support.services import Postgres, Redis, settings_for
-from tests.support.site import Learner, Site, manage
+from tests.support.site import ROOT, Learner, Site, manage
 
 COUNT_ROWS = """
 from django.apps import apps
@@ -86,16 +88,24 @@ def test_a_site_moves_to_postgresql_and_is_backed_up_there(
     result = moved.manage("restore", tmp_path / "site.sqlite3")
     assert result.returncode == 0, result.stderr
     assert moved.shell(COUNT_ROWS) == rows
+    assert moved.query("SELECT name FROM runs_worker") == []
     assert "has accounts" in moved.manage("restore", tmp_path / "site.sqlite3").stderr
     with moved:
         assert everything_of(moved, learner) == before
         newcomer = a_learner_with_work(moved, start_return.solution)
         theirs = everything_of(moved, newcomer)
         assert "pg_dump" in moved.manage("backup", tmp_path / "no").stderr
-        dump, url = tmp_path / "site.dump", moved.settings["DATABASE_URL"]
-        servers[0].run("pg_dump", "--format=custom", f"--file={dump}", url)
+        where = settings_for(*servers)
+        urls = {"DATABASE_URL": moved.settings["DATABASE_URL"]}
+        urls["NEW_DATABASE_URL"] = where["DATABASE_URL"]
+        documented = re.findall(r"(?m)^\$ (pg_.*)", (ROOT / "docs/operating.md").read_text())
+        assert len(documented) == 2
+        for command in documented:
+            env = {**urls, "PATH": str(servers[0].programs)}
+            subprocess.run(command, shell=True, check=True, cwd=tmp_path, env=env)
 
-    where = settings_for(*servers)
-    servers[0].run("pg_restore", "--no-owner", f"--dbname={where['DATABASE_URL']}", dump)
-    with Site(tmp_path, "--no-worker", **where) as restored:
+    restored = Site(tmp_path, **where)
+    assert restored.query("SELECT name FROM runs_worker") == []
+    with restored:
         assert everything_of(restored, newcomer) == theirs
+        a_learner_with_work(restored, start_return.solution)

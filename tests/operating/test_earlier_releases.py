@@ -98,3 +98,19 @@ def test_a_course_export_loads_unchanged_and_verifies(release, tmp_path):
         result = manage(*command, DATA_DIR=str(tmp_path / "data"))
         assert result.returncode == 0, result.stdout + result.stderr
     assert files_in(tmp_path / "again") == files_in(release / "course")
+
+
+def test_an_address_that_0_1_left_unconfirmed_no_longer_opens_the_account(tmp_path):
+    site = Site(tmp_path, "--no-worker", DATABASE_URL="")
+    shutil.copytree(RELEASES[0], site.settings["DATA_DIR"])
+    with closing(sqlite3.connect(tmp_path / "data/db.sqlite3")) as old, old:
+        old.executemany(
+            'INSERT INTO account_emailaddress (email, verified, "primary", user_id) '
+            "SELECT ?, ?, 0, id FROM accounts_user WHERE email = 'learner@example.com'",
+            [("confirmed@example.com", True), ("claimed@example.com", False)],
+        )
+    with site:
+        assert Learner(site.url, "claimed@example.com").sign_in().status_code == 200
+        page = signed_in(site, "confirmed@example.com").http.get("/account/usage/").text
+        assert "becomes claimed@example.com once you confirm it" in page
+        Learner(site.url, "claimed@example.com").sign_up()

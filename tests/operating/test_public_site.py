@@ -1,40 +1,27 @@
 """One site as the public meets it: behind a proxy that ends TLS, with mail, GitHub and a model."""
 
-import email
-import email.policy
 import json
-import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import httpx2
 import pytest
-from aiosmtpd.controller import Controller
 
-from tests.support.services import free_port
+from tests.support.mail import Mailbox
 from tests.support.site import PASSWORD, Learner, Site, reply_text
 
 PUBLIC = "https://learn.example.org"
-
-
-class Mailbox(list):
-    async def handle_DATA(self, server, session, envelope):
-        if envelope.rcpt_tos[0].startswith("refused"):
-            return "451 Try later"
-        self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-        return "250 OK"
-
-    def link_for(self, address):
-        latest = [message for message in self if message["To"] == address][-1]
-        return re.search(rf"{PUBLIC}/\S+", latest.get_content())[0]
 
 
 class GitHub(BaseHTTPRequestHandler):
     ANSWERS = {
         "/login/oauth/access_token": {"access_token": "token", "token_type": "bearer"},
         "/api/v3/user": {"id": 7, "login": "octo", "email": None},
-        "/api/v3/user/emails": [{"email": "Octo@example.com", "primary": True, "verified": True}],
+        "/api/v3/user/emails": [
+            {"email": "Octo@example.com", "primary": True, "verified": True},
+            {"email": "claimed@example.com", "primary": False, "verified": False},
+        ],
     }
 
     def do_GET(self):
@@ -68,15 +55,12 @@ class Proxy(httpx2.HTTPTransport):
 
 @pytest.fixture(scope="module")
 def public(tmp_path_factory, _provider):
-    mailbox = Mailbox()
-    smtp = Controller(mailbox, hostname="127.0.0.1", port=free_port(), ready_timeout=60)
-    smtp.start()
-    with ThreadingHTTPServer(("127.0.0.1", 0), GitHub) as github:
+    with ThreadingHTTPServer(("127.0.0.1", 0), GitHub) as github, Mailbox() as mailbox:
         threading.Thread(target=github.serve_forever, daemon=True).start()
         with Site(
             tmp_path_factory.mktemp("public"),
             SITE_URL=PUBLIC,
-            EMAIL_URL=f"smtp://127.0.0.1:{smtp.port}",
+            EMAIL_URL=f"smtp://127.0.0.1:{mailbox.port}",
             GITHUB_CLIENT_ID="id",
             GITHUB_CLIENT_SECRET="github-secret",
             GITHUB_ENTERPRISE_URL=f"http://127.0.0.1:{github.server_port}",
@@ -85,7 +69,6 @@ def public(tmp_path_factory, _provider):
             site.mailbox = mailbox
             yield site
         github.shutdown()
-    smtp.stop()
 
 
 def visitor(site, address=None, client_address="192.0.2.1"):
@@ -140,6 +123,8 @@ def test_signing_in_with_github_makes_a_confirmed_account(public, provider):
     learner.http.get(asked["redirect_uri"][0], params={"code": "c", "state": asked["state"][0]})
     assert learner.http.get("/account/export/").json()["account"]["email"] == "octo@example.com"
     assert learner.ask("Help").status_code == 200
+    assert "sign in as <strong>octo" in learner.http.get("/accounts/3rdparty/").text
+    visitor(public, "claimed@example.com").sign_up()
 
 
 def test_limits_count_each_address_behind_the_proxy_on_its_own(public):

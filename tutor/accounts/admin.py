@@ -1,20 +1,24 @@
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Any
 
+from allauth.account import admin as allauth_admin
 from allauth.account.models import EmailAddress
 from allauth.socialaccount import admin as _social_admin  # noqa: F401 - registers its models
 from allauth.socialaccount.models import SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
-from django.db.models import Count, DateField, F, QuerySet, Sum
+from django.db.models import Count, DateField, F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from tutor.accounts.allowance import allowance_of
-from tutor.accounts.forms import AdminLoginForm
-from tutor.accounts.models import Budget, Plan, Usage, User
+from tutor.accounts import addresses
+from tutor.accounts.allowance import allowance_of, grant_left, grant_messages
+from tutor.accounts.forms import AdminLoginForm, AdminUserForm
+from tutor.accounts.models import Budget, Plan, StripePrice, Usage, User
 from tutor.accounts.resetting import TERMS, reset_link
 from tutor.records import RecordAdmin
 
@@ -22,7 +26,18 @@ _DAYS = 31
 
 admin.site.login_form = AdminLoginForm
 # Sign-in with GitHub comes from settings, and keeps no token.
-admin.site.unregister([SocialApp, SocialToken])
+admin.site.unregister([SocialApp, SocialToken, EmailAddress])
+admin.site.register(StripePrice, list_display=["price", "product"])
+
+
+@admin.register(EmailAddress)
+class EmailAddressAdmin(allauth_admin.EmailAddressAdmin):  # type: ignore[misc]
+    """Any address listed here opens its account, so staff can confirm one and add none."""
+
+    readonly_fields = ["user", "email", "primary"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
 
 
 @admin.register(Plan)
@@ -39,42 +54,67 @@ class PlanAdmin(admin.ModelAdmin[Plan]):
         )
 
 
+def _current_plan(column: str) -> Subquery:
+    return Subquery(Plan.objects.held_by(OuterRef("pk")).best_first().values(column)[:1])
+
+
+class PlanFilter(admin.SimpleListFilter):
+    title = parameter_name = "plan"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        return list(Plan.objects.values_list("slug", "name"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        return queryset.filter(Exact(_current_plan("slug"), self.value()))
+
+
+def _stop_charging(users: Iterable[User]) -> Iterator[str]:
+    """Yields what stands in the way."""
+    from tutor.accounts.billing import checkout, client  # Stripe's package is slow to import.
+
+    for user in users:
+        try:
+            checkout.stop_charging(user)
+        except client.StripeFailed as error:
+            yield f"The subscription of {user}, which Stripe did not cancel. {error}"
+
+
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin[User]):
-    list_display = ["email", "plan", "is_staff", "date_joined"]
-    list_filter = ["plan", "is_staff", "is_active"]
-    list_select_related = ["plan"]
+    form = AdminUserForm
+    list_display = ["email", "plan_now", "is_staff", "date_joined"]
+    list_filter = [PlanFilter, "is_staff", "is_active"]
     search_fields = ["email"]
     ordering = ["email"]
     actions = ["issue_reset_links"]
-    readonly_fields = ["messages_used", "paid_until", "last_login", "date_joined"]
+    readonly_fields = ["plan_now", "messages_used", "granted_messages_left", "paid_until"]
+    readonly_fields += ["last_login", "date_joined"]
     fieldsets = [
         (None, {"fields": ["email", "password", "last_login", "date_joined"]}),
-        (
-            "Plan",
-            {"fields": ["plan", "messages_used", "extra_messages", "pro_until", "paid_until"]},
-        ),
+        ("Plan", {"fields": ["plan_now", "plan", "pro_until", "paid_until"]}),
+        ("Messages", {"fields": ["messages_used", "granted_messages_left", "grant_messages"]}),
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
     add_fieldsets = ((None, {"fields": ("email", "usable_password", "password1", "password2")}),)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).annotate(plan_name=_current_plan("name"))
+
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if change and "email" in form.changed_data:
-            # allauth signs in, and resets passwords, by its own list of addresses.
-            addresses = EmailAddress.objects.filter(user=obj)
-            addresses.exclude(email=obj.email).delete()
-            addresses.update_or_create(user=obj, email=obj.email, defaults={"primary": True})
+            addresses.change(obj, obj.email, is_confirmed=False)
+        if count := form.cleaned_data.get("grant_messages"):
+            grant_messages(obj, count)
 
-    def delete_model(self, request: HttpRequest, obj: User) -> None:
-        self.delete_queryset(request, User.objects.filter(pk=obj.pk))
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        from tutor.accounts import billing  # Stripe's package is slow to import.
-
-        for user in queryset.exclude(stripe_customer=""):
-            billing.cancel_subscriptions(user)
-        super().delete_queryset(request, queryset)
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Once staff have confirmed, charges are stopped. An account whose are not is protected."""
+        *found, protected = super().get_deleted_objects(objs, request)
+        if request.POST.get("post") and not (protected or found[2]):
+            protected = list(_stop_charging(objs))
+        return *found, protected
 
     @admin.action(description="Issue password-reset links", permissions=["change"])
     def issue_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse:
@@ -89,6 +129,14 @@ class UserAdmin(DjangoUserAdmin[User]):
     @admin.display
     def messages_used(self, user: User) -> int:
         return allowance_of(user).used
+
+    @admin.display
+    def granted_messages_left(self, user: User) -> int:
+        return grant_left(user)
+
+    @admin.display(description="plan", ordering="plan_name")
+    def plan_now(self, user: Any) -> str:
+        return str(user.plan_name)
 
 
 @admin.register(Budget)

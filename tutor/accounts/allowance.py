@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from lessons.runs.models import Run
@@ -14,14 +14,21 @@ from tutor.accounts.models import Budget, Plan, Usage, User
 
 FEW = 5
 _GRACE = timedelta(seconds=10)
+_LIMITS: dict[str, str] = {
+    Usage.Kind.MESSAGE: "message_limit",
+    Usage.Kind.LIVE_RUN: "live_run_limit",
+}
+_THINGS: dict[str, str] = {Usage.Kind.MESSAGE: "tutor messages", Usage.Kind.LIVE_RUN: "live runs"}
 
 
 @dataclass(frozen=True)
 class Allowance:
+    kind: str
     plan: Plan
     used: int
     limit: int | None
     renews_at: datetime | None
+    grant_left: int = 0
 
     @property
     def left(self) -> int | None:
@@ -35,6 +42,22 @@ class Allowance:
     def is_low(self) -> bool:
         return self.left is not None and self.left <= FEW
 
+    @property
+    def spent_notice(self) -> str:
+        things = _THINGS[self.kind]
+        sentences = [
+            f"You have used all {self.limit} {things} of the {self.plan} plan."
+            if self.limit
+            else f"The {self.plan} plan has no {things}."
+        ]
+        if self.renews_at and self.limit:
+            sentences.append(f"More come on {self.renews_at:%-d %B}.")
+        if pro := _better_than(self.plan, self.kind).filter(pk=Plan.PRO).first():
+            more = _limit_of(pro, self.kind)
+            offer = "no limit" if more is None else f"{more}{' a month' * pro.renews_monthly}"
+            sentences.append(f"{pro} has {offer}: your account page says how to get it.")
+        return " ".join([*sentences, "Run and the hints still work."])
+
 
 class Refused(Exception):
     def __init__(self, message: str, status: int) -> None:
@@ -43,58 +66,81 @@ class Refused(Exception):
 
 
 def allowance_of(user: User, kind: str = Usage.Kind.MESSAGE) -> Allowance:
-    user = User.objects.select_related("plan").get(pk=user.pk)
-    plan = user.current_plan
+    """The best of that kind, among the plans that the account holds."""
+    best, *others = Plan.objects.held_by(user.pk).best_first(_LIMITS[kind])
+    allowance = _under(best, user, kind)
+    if allowance.is_spent and not best.renews_monthly:
+        # A larger allowance that is gone for good must not hide one that comes every month.
+        monthly = (_under(plan, user, kind) for plan in others if plan.renews_monthly)
+        return next((each for each in monthly if not each.is_spent), allowance)
+    return allowance
+
+
+def grant_messages(user: User, count: int) -> None:
+    """A negative count takes back what is unused."""
+    count = max(count, -grant_left(user))
+    User.objects.filter(pk=user.pk).update(extra_messages=F("extra_messages") + count)
+
+
+def grant_left(user: User) -> int:
+    granted = User.objects.values_list("extra_messages", flat=True).get(pk=user.pk)
+    return max(granted - user.usage.counted().filter(is_granted=True).count(), 0) if granted else 0
+
+
+def _under(plan: Plan, user: User, kind: str) -> Allowance:
     month = timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    this_period = Q(created_at__gte=month) if plan.renews_monthly else Q(pk__isnull=False)
-    counts = (
-        user.usage.counted()
-        .filter(kind=kind)
-        .aggregate(
-            used=Count("pk", filter=this_period),
-            granted=Count("pk", filter=Q(is_granted=True)),
-            from_plan=Count("pk", filter=this_period & Q(is_granted=False)),
-        )
-    )
-    limit = plan.message_limit if kind == Usage.Kind.MESSAGE else plan.live_run_limit
-    grant_left = max(user.extra_messages - counts["granted"], 0)
-    if limit is not None and kind == Usage.Kind.MESSAGE and (grant_left or counts["granted"]):
-        # A grant must help even someone who is far past the limit, after a time on PRO.
-        limit = counts["used"] + max(limit - counts["from_plan"], 0) + grant_left
     renews_at = (month + timedelta(days=32)).replace(day=1) if plan.renews_monthly else None
-    return Allowance(plan, counts["used"], limit, renews_at)
+    spent = user.usage.counted().filter(kind=kind).exclude(plan__in=_better_than(plan, kind))
+    spent = spent.filter(created_at__gte=month) if plan.renews_monthly else spent
+    counts = spent.aggregate(all=Count("pk"), granted=Count("pk", filter=Q(is_granted=True)))
+    if (limit := _limit_of(plan, kind)) is None:
+        return Allowance(kind, plan, counts["all"], None, renews_at)
+    # Staff may have lowered the limit since, and nobody should see "31 of 30".
+    used = min(counts["all"] - counts["granted"], limit) + counts["granted"]
+    left = grant_left(user) if kind == Usage.Kind.MESSAGE else 0
+    return Allowance(kind, plan, used, limit + counts["granted"] + left, renews_at, left)
+
+
+def _limit_of(plan: Plan, kind: str) -> int | None:
+    limit: int | None = getattr(plan, _LIMITS[kind])
+    return limit
+
+
+def _better_than(plan: Plan, kind: str) -> QuerySet[Plan]:
+    """What was spent under one of these does not count against the plan."""
+    if (limit := _limit_of(plan, kind)) is None:
+        return Plan.objects.none()
+    better = Q(**{f"{_LIMITS[kind]}__gt": limit}) | Q(**{_LIMITS[kind]: None})
+    return Plan.objects.filter(better if plan.renews_monthly else better | Q(renews_monthly=True))
 
 
 @transaction.atomic
 def reserve_message(user: User) -> Usage:
     lock_learner(user)
-    allowance = _require(user, Usage.Kind.MESSAGE, "tutor messages", bool(settings.TUTOR_MODEL))
+    allowance = _require(user, Usage.Kind.MESSAGE, costs_money=bool(settings.TUTOR_MODEL))
     messages = user.usage.filter(kind=Usage.Kind.MESSAGE)
     keep_pace(messages, settings.CHAT_MESSAGES_PER_MINUTE, "messages")
-    in_plan = allowance.plan.message_limit
     return user.usage.create(
+        plan=allowance.plan,
         expires_at=timezone.now() + timedelta(seconds=settings.TUTOR_TIMEOUT_SECONDS) + _GRACE,
-        is_granted=in_plan is not None and allowance.used >= in_plan,
+        is_granted=allowance.left == allowance.grant_left,
     )
 
 
 @transaction.atomic
 def reserve_live_run(run: Run) -> Usage:
     lock_learner(run.user)
-    _require(run.user, Usage.Kind.LIVE_RUN, "live runs", costs_money=True)
+    allowance = _require(run.user, Usage.Kind.LIVE_RUN, costs_money=True)
     # It is held for as long as its run is under way, and no longer.
-    return run.user.usage.create(kind=Usage.Kind.LIVE_RUN, run=run, expires_at=timezone.now())
+    return run.user.usage.create(
+        kind=allowance.kind, plan=allowance.plan, run=run, expires_at=timezone.now()
+    )
 
 
-def _require(user: User, kind: str, things: str, costs_money: bool) -> Allowance:
+def _require(user: User, kind: str, *, costs_money: bool) -> Allowance:
     allowance = allowance_of(user, kind)
     if allowance.is_spent:
-        more = f" More come on {allowance.renews_at:%-d %B}." if allowance.renews_at else ""
-        raise Refused(
-            f"You have used all {allowance.limit} {things} of the {allowance.plan} plan.{more} "
-            "Run and the hints still work.",
-            status=402,
-        )
+        raise Refused(allowance.spent_notice, status=402)
     if costs_money and user.must_confirm_email:
         raise Refused(
             "Confirm your email address first, with the link that we sent you. Your account page "

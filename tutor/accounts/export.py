@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F, QuerySet
 
@@ -12,14 +13,19 @@ from tutor.accounts.models import User
 
 async def document(user: User) -> AsyncIterator[str]:
     """In pieces, because a long history does not belong in memory."""
-    account = {"email": user.email, "plan": user.plan_id, "joined": user.date_joined}
+    account = {
+        "email": user.email,
+        "pending_email": user.pending_email,
+        "plan": await sync_to_async(lambda: user.current_plan.slug)(),
+        "joined": user.date_joined,
+    }
     yield f'{{"format": 1, "account": {_json(account)}'
     for name, rows in _sections(user).items():
         yield f',\n"{name}": ['
         separator = "\n"
         async for row in rows.aiterator(100):
             if "report_json" in row:
-                row["report"] = json.loads(row.pop("report_json") or "null")
+                row["report"] = _report(row.pop("report_json"))
             yield separator + _json(row)
             separator = ",\n"
         yield "]"
@@ -44,6 +50,13 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
         "classes": user.memberships.values("joined_at", name=F("classroom__name")),
         "usage": user.usage.values("created_at", "kind", "state", "input_tokens", "output_tokens"),
     }
+
+
+def _report(stored: str) -> object:
+    try:
+        return json.loads(stored or "null")
+    except ValueError:
+        return {"damaged": stored}
 
 
 def _json(value: object) -> str:

@@ -1,14 +1,31 @@
-import math
 from decimal import Decimal
 from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import Q, Sum
+from django.db.models import Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Lower
 from django.utils import timezone
+
+ADDRESS_TAKEN = "Another account has this address."
+
+
+class PlanQuerySet(models.QuerySet["Plan"]):
+    def held_by(self, user_id: int | OuterRef) -> "PlanQuerySet":
+        """An account's own plan, its classes', and PRO while that is paid for or granted."""
+        users = User.objects.filter(pk=user_id if isinstance(user_id, int) else OuterRef(user_id))
+        given = Q(plan=OuterRef("pk")) | Q(classes__plan=OuterRef("pk"))
+        lifted = Q(paid_until__gt=timezone.now()) | Q(pro_until__gte=timezone.localdate())
+        return self.filter(
+            Exists(users.filter(given)) | Q(Exists(users.filter(lifted)), pk=Plan.PRO)
+        )
+
+    def best_first(self, limit: str = "message_limit") -> "PlanQuerySet":
+        limits = [F(name).desc(nulls_first=True) for name in (limit, "live_run_limit")]
+        return self.order_by(limits[0], "-renews_monthly", limits[1], "-slug")
 
 
 class Plan(models.Model):
@@ -30,15 +47,13 @@ class Plan(models.Model):
         default=False, help_text="Start both counts again on the first of each month (UTC)."
     )
 
+    objects = PlanQuerySet.as_manager()
+
     class Meta:
         ordering = ["slug"]
 
     def __str__(self) -> str:
         return self.name
-
-    def generosity(self) -> list[float]:
-        limits = (self.message_limit, self.live_run_limit)
-        return [*(math.inf if limit is None else limit for limit in limits), self.renews_monthly]
 
 
 class UserManager(BaseUserManager["User"]):
@@ -61,14 +76,35 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
-    plan = models.ForeignKey(Plan, models.PROTECT, default=Plan.FREE, related_name="users")
+    # Here, and not in allauth's list of addresses, where it would open the account.
+    pending_email = models.EmailField(blank=True, help_text="Asked for, and not yet confirmed.")
+    plan = models.ForeignKey(
+        Plan,
+        models.PROTECT,
+        default=Plan.FREE,
+        related_name="users",
+        verbose_name="own plan",
+        help_text="A payment, a grant or a class can lift the account above it.",
+    )
     extra_messages = models.PositiveIntegerField(
-        default=0, help_text="Granted on top of the plan's. Each can be used once."
+        default=0, help_text="All that were ever granted on top of the plan's."
     )
     pro_until = models.DateField("PRO until", null=True, blank=True, help_text="That day included.")
+
     stripe_customer = models.CharField(max_length=255, blank=True, db_index=True)
+    stripe_email = models.EmailField(
+        blank=True, help_text="The address that Stripe was last given."
+    )
     stripe_checked_at = models.DateTimeField(null=True, blank=True)
+    stripe_due_at = models.DateTimeField(
+        null=True, blank=True, db_index=True, help_text="When to ask Stripe again."
+    )
+    subscription_status = models.CharField(
+        max_length=40, blank=True, help_text="Stripe's word for it. Empty if there has been none."
+    )
+    subscription_ends_at = models.DateTimeField(null=True, blank=True, help_text="If cancelled.")
     paid_until = models.DateTimeField(null=True, blank=True)
+
     is_active = models.BooleanField("active", default=True)
     is_staff = models.BooleanField("staff", default=False, help_text="May open the admin site.")
     date_joined = models.DateTimeField(default=timezone.now)
@@ -82,14 +118,30 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     def clean(self) -> None:
         self.email = UserManager.normalize_email(self.email)
+        if self.is_anothers_address(self.email):
+            raise ValidationError({"email": ADDRESS_TAKEN})
+
+    def is_anothers_address(self, email: str) -> bool:
+        others = User.objects.exclude(pk=self.pk)
+        return any(
+            others.filter(**{way: email}).exists() for way in ("email", "emailaddress__email")
+        )
 
     @property
     def is_paying(self) -> bool:
         return self.paid_until is not None and self.paid_until > timezone.now()
 
     @property
+    def has_failed_payment(self) -> bool:
+        return self.subscription_status in ("past_due", "unpaid", "incomplete", "paused")
+
+    @property
     def has_pro_grant(self) -> bool:
         return self.pro_until is not None and self.pro_until >= timezone.localdate()
+
+    @property
+    def has_confirmed_email(self) -> bool:
+        return bool(self.emailaddress_set.filter(email=self.email, verified=True).exists())  # type: ignore[attr-defined]
 
     @property
     def must_confirm_email(self) -> bool:
@@ -100,9 +152,32 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     @property
     def current_plan(self) -> Plan:
-        """A payment, a grant or a class lifts an account for a time. `plan` stays as it was."""
-        own = Plan.objects.get(pk=Plan.PRO) if self.is_paying or self.has_pro_grant else self.plan
-        return max([own, *Plan.objects.filter(classes__members=self)], key=Plan.generosity)
+        """The plan that the account is on, wherever that is shown."""
+        return Plan.objects.held_by(self.pk).best_first()[0]
+
+
+class StripePrice(models.Model):
+    """A price that this site has sold PRO at. Any price of its product gives PRO too."""
+
+    price = models.CharField(max_length=255, unique=True, help_text="Such as price_1Ab2.")
+    product = models.CharField(max_length=255, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = "Stripe price"
+
+    def __str__(self) -> str:
+        return self.price
+
+
+class Fault(models.Model):
+    """What went wrong with an outside service, the last time it was used. Status shows these."""
+
+    service = models.CharField(max_length=50, primary_key=True)
+    message = models.TextField()
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.service}: {self.message}"
 
 
 class Budget(models.Model):
@@ -184,6 +259,15 @@ class Usage(models.Model):
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="usage")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.MESSAGE)
     run = models.ForeignKey("runs.Run", models.SET_NULL, null=True, blank=True, related_name="+")
+    plan = models.ForeignKey(
+        Plan,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+        help_text="The plan that it was spent under.",
+    )
     is_granted = models.BooleanField(default=False, help_text="Taken from the extra messages.")
     state = models.CharField(max_length=10, choices=State, default=State.RESERVED)
     created_at = models.DateTimeField(default=timezone.now)

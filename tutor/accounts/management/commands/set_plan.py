@@ -26,5 +26,5 @@ class Command(BaseCommand):
         user.pro_until = None
         user.save(update_fields=["plan", "pro_until"])
         self.stdout.write(f"{user.email} is now on the {user.plan} plan.")
-        if user.is_paying:
-            self.stdout.write("It has PRO all the same, for as long as its subscription is paid.")
+        if (current := user.current_plan) != user.plan:
+            self.stdout.write(f"It has {current} all the same, from a subscription or a class.")

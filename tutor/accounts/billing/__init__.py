@@ -1,0 +1,1 @@
+"""Selling PRO through Stripe. See docs/plans.md."""
