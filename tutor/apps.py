@@ -9,6 +9,7 @@ class TutorConfig(AppConfig):
     name = "tutor"
 
     def ready(self) -> None:
+        from tutor import celery  # noqa: F401 - or tasks would go to Celery's default broker
         from tutor.roles import create_groups
 
         sender = apps.get_app_config("accounts")
@@ -18,4 +19,4 @@ class TutorConfig(AppConfig):
 
 def _create_cache_table(using: str, **_: Any) -> None:
     """Without Redis, the limits on sign-in are counted in a table that `migrate` does not make."""
-    call_command("createcachetable", database=using)
+    call_command("createcachetable", database=using, verbosity=0)

@@ -15,6 +15,7 @@ from django.db import connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from lessons.runs.models import Worker
 from tutor.accounts.models import User
 
 _BACKUP = "backup"
@@ -82,6 +83,7 @@ def _up_to_date_copy(path: Path) -> Iterator[Path]:
             if set(loader.applied_migrations) - set(loader.disk_migrations):
                 raise BackupError(f"{path} is from a newer release. Upgrade Agent Tutor first.")
             call_command("migrate", database=_BACKUP, interactive=False, verbosity=0)
+            Worker.objects.using(_BACKUP).all().delete()  # They are the old site's.
             yield copy
         finally:
             connections[_BACKUP].close()

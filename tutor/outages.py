@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from lessons.pages.http import Request, refuse
+from lessons.pages.http import Request, refuse, wants_a_page
 from lessons.runs.connections import first_line
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class OutageMiddleware(MiddlewareMixin):
         if request.htmx:
             # With no body to swap in, the page keeps what it has, and a waiting run asks again.
             response = HttpResponse(status=503)
-        elif "text/html" in request.headers.get("Accept", ""):
+        elif wants_a_page(request):
             response = HttpResponse(render_to_string("503.html", {"message": _MESSAGE}), status=503)
         else:
             response = refuse(request, 503, _MESSAGE)

@@ -1,9 +1,11 @@
 """What must be ready before a web process takes requests."""
 
 import fcntl
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import django
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
@@ -17,6 +19,19 @@ def prepare() -> None:
         call_command("load_course", verbosity=0)
         call_command("collectstatic", interactive=False, verbosity=0)
     connection.close()
+
+
+def create_tables() -> None:
+    """Only in a new database. An upgrade waits for `serve`, as older processes may be running."""
+    django.setup()
+    with _one_at_a_time():
+        if not connection.introspection.table_names():
+            call_command("migrate", interactive=False, verbosity=0)
+
+
+def lacks_a_table(error: Exception) -> bool:
+    """Or a column. In SQLite's words, and in PostgreSQL's."""
+    return bool(re.match(r"no such (table|column)|(relation|column) .* does not exist", str(error)))
 
 
 @contextmanager

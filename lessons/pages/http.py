@@ -49,6 +49,10 @@ def wants_json(request: HttpRequest) -> bool:
     return request.get_preferred_type(["text/html", "application/json"]) == "application/json"
 
 
+def wants_a_page(request: Request) -> bool:
+    return not request.htmx and "text/html" in request.headers.get("Accept", "")
+
+
 def first_error(form: BaseForm) -> str:
     return str(next(iter(form.errors.values()))[0])
 

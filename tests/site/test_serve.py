@@ -1,12 +1,13 @@
 import signal
 import socket
+import sys
 
 import httpx2
 import psutil
 import pytest
 
 from tests.support.contract import NINE_LINES
-from tests.support.site import Site, manage
+from tests.support.site import MANAGE, Site, manage
 from tests.support.waiting import eventually
 
 
@@ -64,6 +65,27 @@ def test_stopping_serve_stops_all_that_it_started(tmp_path, stop):
         assert site.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
         eventually(lambda: all(map(has_ended, processes)))
         assert "Traceback" not in site.log
+
+
+@pytest.mark.parametrize("stage", ["django.conf", "allauth", "Starting Agent Tutor", "sandbox"])
+def test_ctrl_c_during_start_up_is_quiet(tmp_path, stage):
+    site = Site(tmp_path, command=(sys.executable, "-X", "importtime", MANAGE[1]))
+    process = site.spawn("serve")
+    if stage == "sandbox":
+        eventually(lambda: len(psutil.Process(process.pid).children(recursive=True)) > 1)
+    else:
+        eventually(lambda: stage in site.log)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) in (0, -signal.SIGINT)
+    assert "Traceback" not in site.log
+
+
+def test_commands_on_a_site_that_never_started(tmp_path):
+    data = {"DATA_DIR": str(tmp_path)}
+    [line] = manage("set_plan", "a@example.com", "pro", **data).stderr.splitlines()
+    assert "Start the site once" in line
+    assert "add    tool-use/start-return" in manage("load_course", **data).stdout
+    assert "already exists" not in manage("migrate", **data).stdout
 
 
 def test_a_port_in_use_gives_one_line(tmp_path):

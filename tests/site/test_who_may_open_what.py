@@ -21,7 +21,7 @@ from tutor.studio.models import Proof
 
 LESSON = "/lessons/<slug:slug>/"
 VISITOR = ["/", "/healthz", LESSON, f"{LESSON}hints/", "/join/*", "/accounts/*", "/account/"]
-VISITOR += ["/admin/login/", "/admin/logout/"]
+VISITOR += ["/account/address/*", "/admin/login/", "/admin/logout/"]
 LEARNER = [*VISITOR, "/account/*", "/tracks/*", f"{LESSON}history/", f"{LESSON}chat/"]
 LEARNER += [f"{LESSON}{page}/" for page in ("runs", "solution", "download", "reset")]
 STAFF = [*LEARNER, "/admin/", "/admin/jsi18n/", "/admin/password_change/*", "/admin/r/*"]

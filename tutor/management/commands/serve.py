@@ -18,6 +18,7 @@ from lessons.runs.models import Worker
 from tutor import environment, starting
 from tutor.accounts.models import User
 from tutor.processes import WorkerProcess
+from tutor.request_limits import HeadDeadlineProtocol
 
 _SHUTDOWN_SECONDS = 3
 # Longer than a proxy or a typing learner leaves one idle, or a request may meet a closing socket.
@@ -44,6 +45,7 @@ class Command(BaseCommand):
                 raise CommandError(f"DATA_DIR cannot be used: {error}.") from error
             config = uvicorn.Config(
                 "tutor.asgi:application",
+                http=HeadDeadlineProtocol,
                 lifespan="off",
                 log_config=None,
                 access_log=False,
