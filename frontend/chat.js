@@ -4,10 +4,12 @@ import { announce } from "./announce.js";
 import { showPane } from "./panes.js";
 import { post } from "./requests.js";
 
-const UNREACHABLE = "The tutor could not be reached. Your message is still here: try again.";
+const UNREACHABLE = "The tutor could not be reached. Your message is still here: send it again.";
+const BROKE_OFF = "The connection broke off. This will catch up when it is back.";
+const SOONEST_MS = 200;
+const LATEST_MS = 5000;
 
 class Refused extends Error {}
-class Spent extends Refused {}
 
 export function startChat(program) {
   const panel = document.querySelector("#tutor");
@@ -15,67 +17,95 @@ export function startChat(program) {
   if (!form) return;
   const log = panel.querySelector(".chat-log");
   const notice = panel.querySelector("[data-chat-notice]");
-  const retry = panel.querySelector(".retry");
+  const allowance = panel.querySelector(".allowance");
   const fold = panel.querySelector("[data-fold]");
   const [send, stop] = form.querySelectorAll("button");
   const box = form.elements.message;
-  let underWay = null;
+  let stopReply = null;
+  let timer;
+
+  const toTheEnd = () => (log.scrollTop = log.scrollHeight);
+  const tell = (text) => Object.assign(notice, { textContent: text, hidden: !text });
 
   function setOpen(isOpen) {
     panel.classList.toggle("is-folded", !isOpen);
     fold.setAttribute("aria-expanded", isOpen);
     fold.textContent = isOpen ? "Hide chat" : "Show chat";
-    log.scrollTop = log.scrollHeight;
   }
 
-  function append(tag, className, text) {
-    return log.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+  function append(parent, tag, className, text = "") {
+    return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+  }
+
+  /** The server knows how a reply ended when this page did not see it. It sanitises all its HTML. */
+  function catchUp(pause = SOONEST_MS) {
+    clearTimeout(timer);
+    timer = setTimeout(async () => {
+      const response = await fetch(log.dataset.url).catch(() => null);
+      if (response?.status === 403) return;
+      const found = response?.ok && (await response.json().catch(() => null));
+      if (found && !stopReply && !found.is_under_way) {
+        [log.innerHTML, allowance.innerHTML] = [found.log, found.allowance];
+        if (notice.textContent === BROKE_OFF) tell("");
+        return toTheEnd();
+      }
+      catchUp(Math.min(pause * 2, LATEST_MS));
+    }, pause);
   }
 
   async function ask(message) {
-    const question = append("p", "question", message);
-    const reply = append("div", "reply is-arriving", "");
-    const fields = { message, code: program.elements.code.value, user: program.dataset.user };
-    box.value = "";
+    const exchange = append(log, "div", "exchange");
+    append(exchange, "p", "question", message);
+    const reply = append(exchange, "div", "reply is-arriving");
+    const stopped = new Promise((resolve) => (stopReply = resolve));
+    const connection = new AbortController();
+    let response;
     setOpen(true);
+    toTheEnd();
     try {
-      const ending = await stream(form.action, fields, underWay.signal, (text) => {
-        reply.append(text);
-        log.scrollTop = log.scrollHeight;
-      });
-      // The server rendered and sanitised both of these.
-      panel.querySelector(".allowance").innerHTML = ending.allowance;
-      if (ending.error) throw new Refused(ending.error);
-      reply.innerHTML = ending.html;
-      reply.classList.remove("is-arriving");
-      log.scrollTop = question.offsetTop;
-      announce(reply.textContent);
+      const fields = { message, code: program.elements.code.value, user: program.dataset.user };
+      response = await accepted(await post(form.action, fields, { signal: connection.signal }));
     } catch (error) {
-      if (error.name === "AbortError" && reply.textContent.trim()) return reply.append(" [stopped]");
-      question.remove();
-      reply.remove();
+      exchange.remove();
       box.value = [message, box.value].filter(Boolean).join("\n");
-      if (error.name === "AbortError") return;
-      notice.textContent = error instanceof Refused ? error.message : UNREACHABLE;
-      notice.hidden = false;
-      retry.hidden = error instanceof Spent;
+      return tell(error instanceof Refused ? error.message : UNREACHABLE);
+    }
+    stopped.then(() => connection.abort()); // Only now, so that a stopped question is a stored one.
+    try {
+      const ending = await readReply(response, (text) => {
+        reply.append(text);
+        toTheEnd();
+      });
+      exchange.outerHTML = ending.exchange;
+      allowance.innerHTML = ending.allowance;
+      log.scrollTop = log.lastElementChild.offsetTop;
+      announce([...log.lastElementChild.children].slice(1).map((part) => part.textContent).join(" "));
+    } catch {
+      if (!connection.signal.aborted) tell(BROKE_OFF);
+      catchUp();
     }
   }
 
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (underWay || !box.value.trim()) return;
-    underWay = new AbortController();
-    [notice.hidden, retry.hidden, send.hidden, stop.hidden] = [true, true, true, false];
+  async function submit(message) {
+    [send.hidden, stop.hidden] = [true, false];
+    tell("");
     box.focus();
-    await ask(box.value);
-    [underWay, send.hidden, stop.hidden] = [null, false, true];
+    await ask(message);
+    [stopReply, send.hidden, stop.hidden] = [null, false, true];
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (stopReply || !box.value.trim()) return;
+    const message = box.value;
+    box.value = "";
+    submit(message);
   });
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     event.stopPropagation();
-    form.requestSubmit();
+    if (box.value) form.requestSubmit();
   });
   document.addEventListener("click", ({ target }) => {
     if (!target.dataset?.ask) return;
@@ -83,17 +113,31 @@ export function startChat(program) {
     box.value = [box.value, target.dataset.ask].filter(Boolean).join("\n");
     box.focus();
   });
-  retry.addEventListener("click", () => form.requestSubmit());
-  stop.addEventListener("click", () => underWay.abort());
+  log.addEventListener("click", ({ target }) => {
+    if (!target.matches("[data-retry]") || stopReply) return;
+    submit(target.closest(".exchange").querySelector(".question").textContent);
+  });
+  stop.addEventListener("click", () => stopReply());
   fold.addEventListener("click", () => setOpen(panel.classList.contains("is-folded")));
+
+  // A hidden log cannot be scrolled, so do it each time that it comes into view.
+  let wasShown = false;
+  new ResizeObserver(() => {
+    const isShown = log.clientHeight > 0;
+    if (isShown && !wasShown) toTheEnd();
+    wasShown = isShown;
+  }).observe(log);
+  if (log.querySelector("[data-under-way]")) catchUp();
+}
+
+async function accepted(response) {
+  if (response.status === 403) throw new Refused("Your sign-in has changed. Reload the page.");
+  if (!response.ok) throw new Refused((await response.json()).error);
+  return response;
 }
 
 /** Passes on each piece of the reply, and returns the event that ends it. */
-async function stream(url, fields, signal, onText) {
-  const response = await post(url, fields, { signal });
-  if (response.status === 403) throw new Refused("Your sign-in has changed. Reload the page.");
-  if (response.status === 402) throw new Spent((await response.json()).error);
-  if (!response.ok) throw new Refused((await response.json()).error);
+async function readReply(response, onText) {
   let ending;
   const parser = createParser({
     onEvent({ event, data }) {

@@ -13,6 +13,7 @@ export function startResults(form, editor) {
   const isStale = () => ![undefined, editor.code].includes(shown()?.dataset.code);
   const markStale = () => pane.classList.toggle("is-stale", isStale());
   const markLine = () => editor.markLine(isStale() ? 0 : Number(shown()?.dataset.line));
+  let isLiveUnderWay = false;
 
   form.elements.timezone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (/Mac|iP/.test(navigator.platform)) form.querySelector("kbd").textContent = "⌘ Enter";
@@ -39,12 +40,23 @@ export function startResults(form, editor) {
     talking.requestSubmit();
   });
 
+  pane.querySelector(".talking")?.addEventListener("submit", (event) => {
+    // A live run costs one of the plan's, so another waits until this one has its result.
+    if (event.submitter?.name !== "live") return;
+    if (isLiveUnderWay) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+    isLiveUnderWay = true;
+  }, { capture: true });
+
   pane.addEventListener("htmx:load", ({ target }) => {
     if (!target.matches(".result")) return;
     trouble.hidden = true;
     markStale();
     markLine();
     if ("waiting" in target.dataset) return;
+    isLiveUnderWay = false;
     pane.querySelector(".results-scroll").scrollTop = 0;
     const revision = target.dataset.revision ?? form.dataset.revision;
     document.querySelector("#lesson-changed").hidden = Number(revision) <= Number(form.dataset.revision);
@@ -58,7 +70,7 @@ export function startResults(form, editor) {
     document.addEventListener(name, ({ target, detail: { xhr } }) => {
       const isLost = [403, 404].includes(xhr.status);
       trouble.textContent = xhr.status === 0 ? OFFLINE : isLost ? EXPIRED : BROKEN;
-      trouble.hidden = false;
+      trouble.hidden = isLiveUnderWay = false;
       showPane("result");
       if ("waiting" in target.dataset && !isLost) setTimeout(() => htmx.trigger(target, "retry"), RETRY_MS);
     });

@@ -91,10 +91,10 @@ def model(name: str) -> str:
     return matching(name, pattern, "PROVIDER:MODEL alone, such as anthropic:claude-haiku-4-5")
 
 
-def number(name: str, default: int, most: int = 1_000_000) -> int:
+def number(name: str, default: int, least: int = 1, most: int = 1_000_000) -> int:
     value = text(name, str(default))
-    if not (re.fullmatch(r"\d{1,12}", value) and 1 <= int(value) <= most):
-        raise ImproperlyConfigured(f"{name} must be a number from 1 to {most}.")
+    if not (re.fullmatch(r"\d{1,12}", value) and least <= int(value) <= most):
+        raise ImproperlyConfigured(f"{name} must be a number from {least} to {most}.")
     return int(value)
 
 

@@ -80,16 +80,25 @@ TRACE_DAYS = env.number("TRACE_DAYS", 30, most=36_500)
 # More than the cores, because a program that sleeps holds a thread and no core.
 WORKER_THREADS = env.number("WORKER_THREADS", 4 * (os.cpu_count() or 1), most=256)
 
+
+def _context_tokens(name: str, model: str) -> int:
+    """Ollama cuts a prompt that is over its context, and says nothing."""
+    default = 4096 if model.startswith("ollama:") else 1_000_000
+    return env.number(name, default, least=2048, most=10**8)
+
+
 TUTOR_MODEL = env.model("TUTOR_MODEL")
 TUTOR_TIMEOUT_SECONDS = env.number("TUTOR_TIMEOUT_SECONDS", 120)
 TUTOR_REPLY_TOKENS = env.number("TUTOR_REPLY_TOKENS", 2048)
+TUTOR_CONTEXT_TOKENS = _context_tokens("TUTOR_CONTEXT_TOKENS", TUTOR_MODEL)
 TUTOR_TOOLS = env.switch("TUTOR_TOOLS", "on")
 CHAT_MESSAGE_CHARS = env.number("CHAT_MESSAGE_CHARS", 4000)
 CHAT_MESSAGES_PER_MINUTE = env.number("CHAT_MESSAGES_PER_MINUTE", 60)
 
-LIVE_SERVICE = "tutor.chat.live"
+LIVE_SERVICE = "tutor.chat.live.service"
 LIVE_MODEL = env.model("LIVE_MODEL")
 LIVE_MODEL_CALLS = env.number("LIVE_MODEL_CALLS", 60)
+LIVE_CONTEXT_TOKENS = _context_tokens("LIVE_CONTEXT_TOKENS", LIVE_MODEL)
 LIVE_RUN_SECONDS = env.number("LIVE_RUN_SECONDS", 180)
 LIVE_RUN_TOKENS = env.number("LIVE_RUN_TOKENS", 50_000)
 LIVE_REPLY_TOKENS = env.number("LIVE_REPLY_TOKENS", 1024)

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("lessons.pages.urls")),
     path("", include("tutor.classes.urls")),
     path("lessons/<slug:slug>/chat/", chat.ask, name="chat"),
+    path("lessons/<slug:slug>/chat/log/", chat.log, name="chat_log"),
     path("", include("tutor.accounts.urls")),
     path("admin/status/", admin.site.admin_view(status.show), name="status"),
     path("admin/", admin.site.urls),

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 import tomlkit
 
+from lessons.catalog import reference
 from lessons.catalog.folders import TrackFolder
 from lessons.catalog.models import Lesson, Track
 from lessons.lab.manifests import TrackManifest, parse_manifest
 from lessons.lab.source import LessonSource
+from lessons.reference.glossary import Entry
 
 
 def course() -> list[TrackFolder]:
@@ -18,6 +20,15 @@ def course() -> list[TrackFolder]:
             {lesson.slug: lesson_source(lesson) for lesson in track.lessons.ever_published()},
         )
         for track in Track.objects.all()
+    ]
+
+
+def glossary(tracks: list[TrackFolder]) -> list[Entry]:
+    """An entry names its lesson only if that is exported too."""
+    slugs = {slug for track in tracks for slug in track.lessons}
+    return [
+        entry if entry.lesson in slugs else entry.model_copy(update={"lesson": ""})
+        for entry in reference.entries()
     ]
 
 

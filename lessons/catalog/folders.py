@@ -8,10 +8,12 @@ from pathlib import Path
 
 from lessons.lab.manifests import SLUG, LessonError, TrackManifest, parse_manifest
 from lessons.lab.source import TRACK_PREFIX, LessonSource, syntax_fault
+from lessons.reference import glossary
 
 BUNDLED_COURSE = Path(__file__).parents[1] / "course"
 TEMPLATE = Path(__file__).parents[1] / "template"
 MAX_FILE_KIB = 256
+_MAX_GLOSSARY_KIB = 4096
 SUFFIXES = (".md", ".py", ".sql", ".toml")
 _PAGE_AND_MANIFESTS = ("lesson.md", "lesson.toml", "track.toml")
 _PROGRAM_FOLDERS = ("mistakes", "others")
@@ -38,6 +40,21 @@ def read_course(folder: Path) -> list[TrackFolder]:
                 if (other := owners.setdefault(name, path)) != path:
                     raise LessonError(f"{path} and {other} both have, or had, the slug {name}")
     return tracks
+
+
+def read_glossary(folder: Path) -> list[glossary.Entry]:
+    if not (path := folder / glossary.FILE).is_file():
+        return []
+    text = _read(path, _MAX_GLOSSARY_KIB)
+    try:
+        return glossary.read(text)
+    except LessonError as error:
+        raise LessonError(f"{folder}/{error}") from error
+
+
+def write_glossary(folder: Path, entries: Sequence[glossary.Entry]) -> None:
+    if entries or (folder / glossary.FILE).exists():
+        (folder / glossary.FILE).write_text(glossary.write(entries), encoding="utf-8")
 
 
 def find_lesson(name: str) -> LessonSource:
@@ -123,9 +140,9 @@ def _read_files(folder: Path) -> dict[str, str]:
     return {path.name: _read(path) for path in _paths(folder)}
 
 
-def _read(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_KIB * 1024:
-        raise LessonError(f"{path}: the file is over the limit of {MAX_FILE_KIB} KiB")
+def _read(path: Path, most_kib: int = MAX_FILE_KIB) -> str:
+    if path.stat().st_size > most_kib * 1024:
+        raise LessonError(f"{path}: the file is over the limit of {most_kib} KiB")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -10,11 +10,13 @@ from django.db import transaction
 
 from lessons.catalog import arranging, exporting, publishing
 from lessons.catalog.folders import TrackFolder
-from lessons.catalog.models import Lesson, Track
-from lessons.lab.manifests import TrackManifest, parse_manifest
+from lessons.catalog.models import FormerSlug, Lesson, Term, Track
+from lessons.lab.manifests import LessonError, TrackManifest, parse_manifest
 from lessons.lab.source import LessonSource
+from lessons.reference.glossary import Entry
 
 Files = Mapping[str, str]
+Loaded = Track | Lesson | Term
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,12 @@ class Change:
 
 
 def load(
-    tracks: Sequence[TrackFolder], *, bundled: bool, overwrite: bool = False, dry_run: bool = False
+    tracks: Sequence[TrackFolder],
+    glossary: Sequence[Entry] = (),
+    *,
+    bundled: bool,
+    overwrite: bool = False,
+    dry_run: bool = False,
 ) -> list[Change]:
     """Every start loads the bundled course, so that must not undo a load of any other folder."""
     loading = _Loading({slug for track in tracks for slug in track.lessons}, bundled, overwrite)
@@ -34,6 +41,7 @@ def load(
             track = loading.track(folder)
             for slug, source in folder.lessons.items():
                 loading.lesson(track, slug, source)
+        loading.glossary(glossary)
         transaction.set_rollback(dry_run)
     return loading.changes
 
@@ -78,6 +86,27 @@ class _Loading:
             revision = lesson.revisions.create(files=source.files, note="Loaded from a folder")
             publishing.publish(lesson, revision)
 
+    def glossary(self, entries: Sequence[Entry]) -> None:
+        terms = Term.objects.in_bulk(field_name="slug")
+        lessons = dict(FormerSlug.objects.values_list("slug", "lesson_id"))
+        lessons.update(Lesson.objects.values_list("slug", "pk"))
+        for entry in entries:
+            if entry.lesson and entry.lesson not in lessons:
+                raise LessonError(f"glossary.toml: [{entry.slug}]: no lesson is {entry.lesson}")
+            term, name = terms.get(entry.slug) or Term(slug=entry.slug), f"glossary/{entry.slug}"
+            new = entry.model_dump(include={"term", "text", "example"})
+            new |= {"also": "\n".join(entry.also), "questions": "\n".join(entry.questions)}
+            new["lesson_id"] = lessons.get(entry.lesson)
+            old = {column: getattr(term, column) for column in new}
+            if term.pk is None:
+                self.changes.append(Change("add", name))
+            elif old == new or not self._may_replace(term, name, old, new):
+                continue
+            self._mark_loaded(term, new)
+            for column, value in new.items():
+                setattr(term, column, value)
+            term.save()
+
     def _find(self, slug: str, former_slugs: list[str]) -> Lesson | None:
         """By its slug; or else by one that it had before it was renamed, there or here."""
         lessons = Lesson.objects.select_for_update(of=["self"])
@@ -88,7 +117,7 @@ class _Loading:
             or unclaimed.named(slug).first()
         )
 
-    def _may_replace(self, row: Track | Lesson, name: str, old: Files, new: Files) -> bool:
+    def _may_replace(self, row: Loaded, name: str, old: Files, new: Files) -> bool:
         if not self.overwrite and _digest(old) != row.loaded_digest:
             self.changes.append(Change("keep", name, "it was edited in admin"))
             return False
@@ -99,7 +128,7 @@ class _Loading:
         self.changes.append(Change("update", name, ", ".join(differing)))
         return True
 
-    def _mark_loaded(self, row: Track | Lesson, files: Files) -> None:
+    def _mark_loaded(self, row: Loaded, files: Files) -> None:
         if self.bundled:
             row.is_bundled |= row.pk is None or self.overwrite
         else:

@@ -1,6 +1,7 @@
 from functools import cached_property
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from lessons.lab.manifests import MAX_ORDER
 from lessons.lab.source import LessonSource
+from lessons.reference import glossary
 
 
 class Described(models.Model):
@@ -121,3 +123,63 @@ class Revision(models.Model):
     @cached_property
     def source(self) -> LessonSource:
         return LessonSource(self.files)
+
+
+class Term(models.Model):
+    """An entry of the glossary."""
+
+    slug = models.SlugField(unique=True)
+    term = models.CharField(max_length=200, help_text="Put a name from code in `backticks`.")
+    also = models.TextField("other spellings", blank=True, help_text="One on each line.")
+    text = models.TextField(help_text="Two or three plain sentences. `Backticks` mark code.")
+    questions = models.TextField(
+        blank=True,
+        help_text="One on each line: what beginners ask that this answers. It helps the search.",
+    )
+    example = models.TextField(blank=True, help_text="A few lines of Python, on another subject.")
+    lesson = models.ForeignKey(
+        Lesson, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Teaches it."
+    )
+    is_listed = models.BooleanField(
+        "listed", default=True, help_text="Untick to hide it. A deleted bundled entry comes back."
+    )
+    loaded_digest = models.CharField(max_length=64, blank=True, editable=False)
+    is_bundled = models.BooleanField(default=False, editable=False)
+    changed_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["slug"]
+        verbose_name = "glossary entry"
+        verbose_name_plural = "glossary"
+
+    def __str__(self) -> str:
+        return self.term
+
+    def clean(self) -> None:
+        for name in ("also", "questions"):
+            setattr(self, name, "\n".join(lines := _lines(getattr(self, name))))
+            if any(len(line) > 200 for line in lines):
+                raise ValidationError({name: "A line can have at most 200 characters."})
+        self.example = self.example.replace("\r\n", "\n")
+        if self.slug == "format":
+            raise ValidationError({"slug": "The glossary's file uses this name. Choose another."})
+        others = Term.objects.filter(is_listed=True).exclude(pk=self.pk) if self.is_listed else []
+        owners = {
+            glossary.key(s): each for each in others for s in (each.term, *each.other_spellings)
+        }
+        for spelling in (self.term, *self.other_spellings):
+            if owner := owners.get(glossary.key(spelling)):
+                raise ValidationError(f"The entry “{owner}” already has the spelling “{spelling}”.")
+
+    @property
+    def other_spellings(self) -> tuple[str, ...]:
+        return _lines(self.also)
+
+    def entry(self, lesson_slug: str) -> glossary.Entry:
+        fields = {name: getattr(self, name) for name in ("slug", "term", "text", "example")}
+        lists = {"also": self.other_spellings, "questions": _lines(self.questions)}
+        return glossary.Entry(**fields, **lists, lesson=lesson_slug)
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.splitlines())))

@@ -1,7 +1,7 @@
 """A real model in the practice model's place. The caps are kept here, outside the sandbox."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
@@ -30,6 +30,8 @@ class Relay:
     input_tokens: int = 0
     output_tokens: int = 0
     failure: str = ""
+    # What differed from the program's requests, and why. Each is said once.
+    changes: list[str] = field(default_factory=list)
 
     @property
     def was_answered(self) -> bool:
@@ -45,14 +47,20 @@ class Relay:
         if room <= 0:
             return {"refused": f"A live run has a limit of {self.tokens:,} tokens."}
         self.calls_made += 1
-        budget = min(chat.max_tokens or room, self.reply_tokens, room)
+        most = min(self.reply_tokens, room)
+        budget = most if chat.max_tokens is None else min(chat.max_tokens, most)
         try:
-            reply = self.model(replace(chat, max_tokens=max(budget, 1)))
+            reply = self.model(replace(chat, max_tokens=budget))
         except Refusal as refusal:
             return {"refused": refusal.message}
         except RelayFailed as failure:
             self.failure = str(failure)
             return {"refused": self.failure}
+        if budget != chat.max_tokens and (chat.max_tokens or reply.cut_short):
+            self.changes.append(
+                f"The limit on a reply was lowered: this site allows {self.reply_tokens:,} tokens "
+                f"a reply, and {self.tokens:,} a live run."
+            )
         self.input_tokens += reply.tokens_read(chat)
         self.output_tokens += reply.tokens
         return {"reply": _REPLY.dump_python(reply, mode="json")}

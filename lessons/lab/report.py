@@ -99,6 +99,14 @@ class Table(BaseModel):
     left_out: int = 0
 
 
+class Remark(BaseModel):
+    """Worth knowing, and of no weight in the verdict."""
+
+    message: Text
+    file: Text | None = None
+    line: int | None = None
+
+
 class Report(BaseModel):
     verdict: Verdict
     message: Text = ""
@@ -108,6 +116,7 @@ class Report(BaseModel):
     step: int | None = None
     output: Text = ""
     checks: list[CheckResult] = []
+    remarks: list[Remark] = []
     trace: list[Step] = []
     shop: list[Table] = []
     files: dict[str, Text] = {}

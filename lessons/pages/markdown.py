@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
+from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
@@ -14,6 +15,8 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
 from lessons.lab.page import RUNNABLE, VARIES, kind
+from lessons.pages.terms import mark_terms
+from lessons.reference.glossary import Glossary
 
 _LANGUAGES = ("python", "py", "json", "sql", "toml", "bash")
 _EXAMPLE = (
@@ -29,8 +32,17 @@ def parser() -> MarkdownIt:
 
 
 @lru_cache(maxsize=128)
-def page_html(page: str) -> SafeString:
-    return SafeString(parser().render(page, {"examples": count()}))
+def page_html(page: str, glossary: Glossary) -> SafeString:
+    markdown = parser()
+    tokens = markdown.parse(page)
+    entries = mark_terms(tokens, glossary)
+    html = markdown.renderer.render(tokens, markdown.options, {"examples": count()})
+    return SafeString(html + render_to_string("lesson/terms.html", {"entries": entries}))
+
+
+@lru_cache(maxsize=1024)
+def python_html(code: str) -> SafeString:
+    return SafeString(highlight(code, get_lexer_by_name("python"), HtmlFormatter(nowrap=True)))
 
 
 def _fence(_: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]) -> str:

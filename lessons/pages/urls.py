@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from lessons.pages.views import course, download, drafts, help, history, lesson, runs
+from lessons.pages.views import course, download, drafts, glossary, help, history, lesson, runs
 
 for_a_lesson = [
     path("", lesson.show, name="lesson"),
@@ -18,6 +18,7 @@ for_a_lesson = [
 
 urlpatterns = [
     path("", course.show, name="course"),
+    path("glossary/", glossary.show, name="glossary"),
     path("tracks/<slug:slug>/reset/", course.reset_track, name="reset_track"),
     path("lessons/<slug:slug>/", include(for_a_lesson)),
     path("runs/<uuid:id>/", runs.show, name="run"),

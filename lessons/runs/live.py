@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from django.conf import settings
 
@@ -19,6 +19,9 @@ class LiveRefused(Exception):
 class LiveService(Protocol):
     def reserve(self, run: Run) -> None:
         """Take the run from its learner's allowance, or raise LiveRefused."""
+
+    def runs_left(self, user: Any) -> int | None:
+        """None if there is no limit."""
 
     def relay(self, run: Run) -> AbstractContextManager[Relay]: ...
 

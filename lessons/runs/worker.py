@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from lessons.catalog.models import Revision
 from lessons.lab.grader import Grader
-from lessons.lab.report import Report, Verdict
+from lessons.lab.report import Remark, Report, Verdict
 from lessons.lab.source import LessonSource
 from lessons.runs import live, pruning, queue
 from lessons.runs.connections import first_line
@@ -25,6 +25,8 @@ from lessons.runs.repeating import logged, repeat
 from lessons.sandbox.config import SandboxError
 
 logger = logging.getLogger(__name__)
+
+_CHANGES_SHOWN = 12
 
 
 class Shift:
@@ -128,6 +130,9 @@ def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
     if relay and relay.failure:
         message = f"{relay.failure} This live run was not counted."
         return Report(verdict=Verdict.UNAVAILABLE, message=message)
+    if relay:
+        changes = list(dict.fromkeys(relay.changes))[:_CHANGES_SHOWN]
+        report.remarks += [Remark(message=change) for change in changes]
     return report
 
 

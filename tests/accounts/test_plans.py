@@ -12,12 +12,13 @@ from tests.support.site import JSON
 from tutor.accounts import export
 from tutor.accounts.allowance import Refused, allowance_of, reserve_message
 from tutor.accounts.models import Budget, Plan, Usage, User
+from tutor.accounts.pricing import Tokens
 from tutor.classes.models import Classroom
 
 
 def send(user, count=1, model="", tokens=(0, 0)):
     for _ in range(count):
-        reserve_message(user).settle(True, model, *tokens)
+        reserve_message(user).settle(True, model, Tokens(*tokens))
 
 
 def a_month_passes():

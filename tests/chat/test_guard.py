@@ -23,6 +23,7 @@ LEAKS = {
     "unmarked": f"Like so:\n\n{FUNCTION}\nThat is all.",
     "in a sentence": "Just use functions[block.name](**block.input) there. Easy.",
     "commented out": "```python\n" + "".join(f"# {line}\n" for line in FUNCTION.split("\n")) + "```",
+    "renamed and quoted": "".join(f"> {line}\n" for line in RENAMED.split("\n")),
     "written another way": "```python\ndef start_return(n):\n    with db:\n        db.execute(Q, {'n': n})\n    return get(n)\n```",
 }  # fmt: skip
 HARMLESS = {
@@ -52,6 +53,16 @@ def test_the_answer_is_held_back_however_it_is_dressed_and_split(reply, size):
 @pytest.mark.parametrize("reply", HARMLESS.values(), ids=HARMLESS)
 def test_anything_else_arrives_unchanged(reply, size):
     assert shown(reply, size) == reply
+
+
+@pytest.mark.parametrize("line", ["> {}", "Line 48: {}", "- {}", "3. {}", "| {} |", "| 7 | `{}` |"])
+def test_a_solution_whose_lines_are_dressed_is_held_back(line):
+    lesson = find_lesson("agent-loop")
+    guard = Guard(Answer(lesson, lesson.starter))
+    reply = "\n".join(line.format(each) for each in lesson.solution.split("\n"))
+    text = "".join(map(guard.feed, reply)) + guard.feed("", is_last=True)
+    assert HELD_BACK in text
+    assert not any(part in text for part in ("range(", "Sorry, I could"))
 
 
 def test_a_right_line_may_be_quoted_to_someone_who_wrote_it_but_not_repaired_for_them():

@@ -86,3 +86,20 @@ def test_a_request_that_the_provider_refuses_does_not_make_the_run_free(student,
     provider.script = [["One answer."], 400]
     report = student.run(ASK_FOR_EVER.format(size=1), live="on")
     assert (report["verdict"], live_runs_used(student)) == ("crashed", 1)
+
+
+def test_the_result_says_what_was_changed(student, provider):
+    code = "import openai\nopenai.OpenAI().responses.create"
+    code += "(model='a', input='Hi', max_output_tokens=9000, temperature=0.2)"
+    run = student.submit(code, live="on")
+    remarks = " ".join(remark["message"] for remark in student.report(run)["remarks"])
+    assert all(words in remarks for words in ("not `temperature`", "1,024 tokens a reply"))
+    assert "<code>temperature</code>" in student.http.get(run).text
+
+
+def test_spent_credit_is_not_the_programs_fault(student, provider, start_return):
+    provider.status = 400
+    provider.error = {"code": "billing_hard_limit_reached", "message": "No."}
+    report = student.run(start_return.solution, live="on")
+    assert (report["verdict"], live_runs_used(student)) == ("unavailable", 0)
+    assert "out of credit" in report["message"]

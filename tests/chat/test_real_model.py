@@ -6,18 +6,29 @@ from pydantic_ai.models import infer_model
 
 from lessons.lab.api import say
 from lessons.lab.warm_up import practice_model
-from tests.support.provider import BREAK, WAIT, Call
+from lessons.reference.glossary import Glossary
+from lessons.reference.search import Index
+from tests.support.provider import BREAK, WAIT, Call, Ends, Refuses
 from tests.support.site import events, reply_text
 from tests.support.waiting import eventually
 from tutor.chat.agent import Answering
 from tutor.chat.context import Context
-from tutor.chat.passages import Index
 from tutor.chat.providers import ModelFailed
+
+NO_COURSE = Index({}, Glossary())
 
 
 @pytest.fixture
 def student(site_with_model):
     return site_with_model.learner()
+
+
+def chat_log(student):
+    return student.http.get("/lessons/start-return/chat/log/").json()["log"]
+
+
+def last_usage(student):
+    return student.http.get("/account/export/").json()["usage"][-1]
 
 
 def test_the_model_knows_the_lesson_the_code_and_the_last_run(student, provider, start_return):
@@ -49,6 +60,7 @@ def test_a_reply_that_fails_is_not_charged(student, provider, site_with_model, s
     assert name == "error"
     assert "not counted" in data["error"]
     assert student.usage()["used"] == 0
+    assert all(text in chat_log(student) for text in ("A private question", "Try again"))
     assert "A private question" not in site_with_model.log
 
 
@@ -57,16 +69,69 @@ def test_stopping_a_reply_that_has_begun_is_charged_and_kept(student, provider):
     form = student.form(message="Go on")
     with student.http.stream("POST", "/lessons/start-return/chat/", data=form) as response:
         assert "The first words" in next(response.iter_text())
-    eventually(lambda: "The first words" in student.http.get("/lessons/start-return/").text)
+    eventually(lambda: "The first words" in chat_log(student))
+    assert "Stopped before it ended." in student.http.get("/lessons/start-return/").text
     assert student.usage()["used"] == 1
 
 
-def test_leaving_before_the_reply_begins_is_free(student, provider):
+def test_leaving_before_the_reply_begins_keeps_the_question_and_costs_only_the_site(
+    student, provider
+):
     provider.pieces = [WAIT, "too late"]
     form = student.form(message="Go on")
     with student.http.stream("POST", "/lessons/start-return/chat/", data=form):
         eventually(lambda: provider.requests)
-    assert eventually(lambda: student.usage()["used"] == 0, seconds=30)
+        assert all(text in chat_log(student) for text in ("Go on", "data-under-way"))
+    eventually(lambda: "Stopped before it ended. This message was not counted" in chat_log(student))
+    assert student.usage()["used"] == 0
+    sent = len(json.dumps(provider.requests[0])) / 4
+    assert last_usage(student)["input_tokens"] == pytest.approx(sent, rel=0.2)
+
+
+def test_a_reply_stopped_after_a_tool_counts_both_requests(student, provider):
+    provider.script = [[Call("read_trace", {})], [WAIT]]
+    form = student.form(message="Go on")
+    with student.http.stream("POST", "/lessons/start-return/chat/", data=form):
+        eventually(lambda: len(provider.requests) == 2)
+    assert eventually(lambda: last_usage(student)["input_tokens"]) > 900 + 2000
+
+
+@pytest.mark.parametrize(
+    ("pieces", "words", "used"),
+    [
+        (["Half a ", Ends("length")], "Cut short", 1),
+        ([Ends("length")], "used up its tokens", 0),
+        (["Half a ", Ends("content_filter")], "declined to answer", 0),
+        ([Refuses("I cannot.")], "declined to answer", 0),
+    ],
+)
+def test_a_reply_says_how_it_ended(student, provider, pieces, words, used):
+    provider.pieces = pieces
+    assert words in events(student.ask("Go on").text)[-1][1]["exchange"]
+    assert words in student.http.get("/lessons/start-return/").text
+    assert (student.usage()["used"], last_usage(student)["input_tokens"]) == (used, 900)
+
+
+def test_a_request_that_is_turned_away_costs_nothing(student, provider):
+    provider.status = 429
+    student.ask("Go on")
+    assert last_usage(student)["input_tokens"] == 0
+
+
+def test_spent_credit_is_told_to_the_operator_until_the_model_answers(
+    student, provider, site_with_model
+):
+    def faults():
+        return site_with_model.query("SELECT message FROM accounts_fault WHERE service LIKE 'T%%'")
+
+    provider.status = 429
+    provider.error = {"type": "insufficient_quota", "code": "insufficient_quota", "message": "No."}
+    assert "out of credit" in events(student.ask("Go on").text)[-1][1]["error"]
+    assert "Add credit" in faults()[0]
+    assert "Add credit" in site_with_model.manage("doctor").stdout.partition("FAIL  tutor")[2]
+    provider.status = 200
+    student.ask("Go on")
+    assert faults() == []
 
 
 def test_its_tools_read_the_trace_the_shop_and_the_course(student, provider, start_return):
@@ -108,7 +173,7 @@ def test_a_model_that_takes_too_long_is_given_up_on(settings, provider, monkeypa
     for name, value in provider.settings.items():
         monkeypatch.setenv(name, value)
     settings.TUTOR_TIMEOUT_SECONDS = 0.2
-    context = Context("start-return", start_return, Index([]), "")
+    context = Context("start-return", start_return, NO_COURSE, "")
     with pytest.raises(ModelFailed, match="took too long"):
         asyncio.run(Answering("Hello?", context, infer_model("openai-chat:any")).run(print))
 
@@ -118,8 +183,8 @@ def test_each_providers_protocol_works_by_settings_alone(settings, monkeypatch, 
     monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     settings.TUTOR_MODEL, pieces = name, []
-    answering = Answering("Hello?", Context("start-return", start_return, Index([]), ""))
+    answering = Answering("Hello?", Context("start-return", start_return, NO_COURSE, ""))
     with practice_model(lambda chat: say(f"You said {chat.question}")):
         asyncio.run(answering.run(pieces.append))
     assert "".join(pieces) == "You said Hello?"
-    assert min(answering.tokens()) > 0
+    assert min(answering.tokens().read, answering.tokens().written) > 0

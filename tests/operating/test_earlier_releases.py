@@ -66,6 +66,7 @@ def test_no_row_is_lost(release, upgraded):
 def test_a_learner_finds_their_work_and_goes_on(release, upgraded):
     learner = signed_in(upgraded, "learner@example.com")
     stored = json.loads((release / "learner.json").read_text())
+    stored["account"]["plan"] = "pro"  # Their class's. 0.1 exported the wrong one.
     assert_holds(learner.http.get("/account/export/").json(), stored)
     for run in stored["runs"]:
         address = f"/runs/{run['id']}/"

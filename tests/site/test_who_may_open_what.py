@@ -10,6 +10,7 @@ from django.db import transaction
 from django.urls import get_resolver
 from django.utils import timezone
 
+from lessons.catalog.models import Term
 from lessons.runs.models import Snapshot, Stumble, Worker
 from lessons.runs.submitting import submit
 from tutor import roles
@@ -20,10 +21,19 @@ from tutor.studio import proving
 from tutor.studio.models import Proof
 
 LESSON = "/lessons/<slug:slug>/"
-VISITOR = ["/", "/healthz", LESSON, f"{LESSON}hints/", "/join/*", "/accounts/*", "/account/"]
+VISITOR = [
+    "/",
+    "/glossary/",
+    "/healthz",
+    LESSON,
+    f"{LESSON}hints/",
+    "/join/*",
+    "/accounts/*",
+    "/account/",
+]
 VISITOR += ["/account/address/*", "/admin/login/", "/admin/logout/"]
 LEARNER = [*VISITOR, "/account/*", "/tracks/*", f"{LESSON}history/", f"{LESSON}chat/"]
-LEARNER += [f"{LESSON}{page}/" for page in ("runs", "solution", "download", "reset")]
+LEARNER += [f"{LESSON}{page}/" for page in ("runs", "chat/log", "solution", "download", "reset")]
 STAFF = [*LEARNER, "/admin/", "/admin/jsi18n/", "/admin/password_change/*", "/admin/r/*"]
 MAY_OPEN = {
     "visitor": VISITOR,
@@ -52,6 +62,7 @@ def paths(make_user, lesson, grade_queue, monkeypatch):
         "/usage/": victim.usage.create(expires_at=timezone.now()),
         "/emailaddress/": victim.emailaddress_set.create(email=victim.email),
         "/socialaccount/<": victim.socialaccount_set.create(provider="github", uid="1"),
+        "/term/": Term.objects.create(slug="a", term="a", text="A letter."),
         "/budget/": Budget.objects.create(),
         "/group/": roles.Group.objects.first(),
         "/plan/": victim.plan,

@@ -15,6 +15,14 @@ class Call(NamedTuple):
     arguments: dict
 
 
+class Ends(NamedTuple):
+    finish_reason: str
+
+
+class Refuses(NamedTuple):
+    text: str
+
+
 class Provider(ThreadingHTTPServer):
     request_queue_size = 256
 
@@ -34,7 +42,7 @@ class Provider(ThreadingHTTPServer):
         self.go_on.set()
         self.go_on = threading.Event()
         self.requests = []
-        self.status = 200
+        self.status, self.error, self.usage = 200, None, USAGE
         # Texts to stream. WAIT holds the stream until `go_on` is set, and BREAK cuts it off.
         self.pieces = ["Which rows ", "does your **UPDATE** match?"]
         # For each of the next requests, a status or a list of pieces. A Call asks for a tool.
@@ -74,13 +82,16 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self._stream if request.get("stream") else self._whole
         if status == 200 and not answer(pieces):
             return
+        if status != 200 and self.server.error:
+            self._chunk(json.dumps({"error": self.server.error}))
         self._chunk("")
 
     def _whole(self, pieces):
         text = "".join(piece for piece in pieces if isinstance(piece, str))
         message = {"role": "assistant", "content": text, "tool_calls": _calls(pieces) or None}
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
-        self._chunk(_completion("chat.completion", [choice], usage=USAGE))
+        message["refusal"] = _value(pieces, Refuses, None)
+        choice = {"index": 0, "message": message, "finish_reason": _value(pieces, Ends, "stop")}
+        self._chunk(_completion("chat.completion", [choice], usage=self.server.usage))
         return True
 
     def _stream(self, pieces):
@@ -92,10 +103,9 @@ class _Handler(BaseHTTPRequestHandler):
                 go_on.wait(120)
             elif isinstance(piece, str):
                 self._event([{"index": 0, "delta": {"role": "assistant", "content": piece}}])
-        self._event(
-            [{"index": 0, "delta": {"tool_calls": _calls(pieces)}, "finish_reason": "stop"}]
-        )
-        self._event([], usage=USAGE)
+        delta = {"tool_calls": _calls(pieces), "refusal": _value(pieces, Refuses, None)}
+        self._event([{"index": 0, "delta": delta, "finish_reason": _value(pieces, Ends, "stop")}])
+        self._event([], usage=self.server.usage)
         self._chunk("data: [DONE]\n\n")
         return True
 
@@ -109,6 +119,10 @@ class _Handler(BaseHTTPRequestHandler):
 def _completion(kind, choices, **more):
     fields = {"id": "1", "object": kind, "created": 1, "model": "stand-in"}
     return json.dumps({**fields, "choices": choices, **more})
+
+
+def _value(pieces, kind, default):
+    return next((piece[0] for piece in pieces if isinstance(piece, kind)), default)
 
 
 def _calls(pieces):

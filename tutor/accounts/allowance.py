@@ -114,6 +114,10 @@ def _better_than(plan: Plan, kind: str) -> QuerySet[Plan]:
     return Plan.objects.filter(better if plan.renews_monthly else better | Q(renews_monthly=True))
 
 
+def reservation_time() -> timedelta:
+    return timedelta(seconds=settings.TUTOR_TIMEOUT_SECONDS) + _GRACE
+
+
 @transaction.atomic
 def reserve_message(user: User) -> Usage:
     lock_learner(user)
@@ -122,7 +126,7 @@ def reserve_message(user: User) -> Usage:
     keep_pace(messages, settings.CHAT_MESSAGES_PER_MINUTE, "messages")
     return user.usage.create(
         plan=allowance.plan,
-        expires_at=timezone.now() + timedelta(seconds=settings.TUTOR_TIMEOUT_SECONDS) + _GRACE,
+        expires_at=timezone.now() + reservation_time(),
         is_granted=allowance.left == allowance.grant_left,
     )
 

@@ -46,7 +46,7 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
         "runs": of_lessons(
             user.runs.filter(is_trial=False), "id created_at kind message timezone code report_json"
         ),
-        "chat": of_lessons(user.chat_messages, "created_at question reply model"),
+        "chat": of_lessons(user.chat_messages, "created_at question reply model ending"),
         "classes": user.memberships.values("joined_at", name=F("classroom__name")),
         "usage": user.usage.values("created_at", "kind", "state", "input_tokens", "output_tokens"),
     }

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -9,6 +10,8 @@ from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Lower
 from django.utils import timezone
+
+from tutor.accounts.pricing import Tokens, published_cost
 
 ADDRESS_TAKEN = "Another account has this address."
 
@@ -223,17 +226,20 @@ class Budget(models.Model):
         today = Usage.objects.filter(created_at__gte=midnight)
         return bool(today.aggregate(spent=Sum("cost", default=0))["spent"] >= self.daily_cap)
 
-    def cost_of(self, model: str, input_tokens: int, output_tokens: int) -> Decimal:
-        import genai_prices  # Its tables take a while to load, and most commands never need them.
+    def cost_of(self, model: str, tokens: Tokens) -> Decimal:
+        if (cost := published_cost(model, tokens)) is not None:
+            return cost
+        return Decimal(tokens.read * self.input_price + tokens.written * self.output_price) / 10**6
 
-        provider, _, name = model.partition(":")
-        tokens = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
-        try:
-            price = genai_prices.calc_price(tokens, name, provider_id=provider.partition("-")[0])
-        except LookupError:
-            cost = input_tokens * self.input_price + output_tokens * self.output_price
-            return Decimal(cost) / 1_000_000
-        return price.total_price
+    def price_warnings(self) -> list[str]:
+        """One for each of the site's models that is counted as free."""
+        models = {settings.TUTOR_MODEL, settings.LIVE_MODEL} - {""}
+        return [
+            f"No price is known for {model}, so it counts as $0 and the daily cap never stops it. "
+            "Unless it is free, set its prices under Budget in admin."
+            for model in sorted(models)
+            if not self.cost_of(model, Tokens(read=10**6, written=10**6))
+        ]
 
 
 class UsageQuerySet(models.QuerySet["Usage"]):
@@ -241,6 +247,12 @@ class UsageQuerySet(models.QuerySet["Usage"]):
         under_way = Q(expires_at__gt=timezone.now()) | Q(run__state__in=["queued", "running"])
         held = Q(state=Usage.State.RESERVED) & under_way
         return self.filter(Q(state=Usage.State.CHARGED) | held)
+
+    def clear_free_replies(self) -> None:
+        """The coach's free replies have no limit. Their rows are needed only to keep the pace."""
+        now = timezone.now()
+        lately = (now - timedelta(hours=1), now - timedelta(minutes=2))
+        self.filter(created_at__range=lately, state=Usage.State.RELEASED, model="").delete()
 
 
 class Usage(models.Model):
@@ -290,16 +302,14 @@ class Usage(models.Model):
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk} ({self.state})"
 
-    def settle(
-        self, counts: bool, model: str, input_tokens: int, output_tokens: int, failure: str = ""
-    ) -> None:
+    def settle(self, counts: bool, model: str, tokens: Tokens, failure: str = "") -> None:
         """The tokens are the operator's cost, whether or not the learner is charged."""
-        cost = Budget.current().cost_of(model, input_tokens, output_tokens) if model else 0
+        cost = Budget.current().cost_of(model, tokens) if model else 0
         Usage.objects.filter(pk=self.pk).update(
             state=self.State.CHARGED if counts else self.State.RELEASED,
             model=model,
             failure=failure[:200],
-            input_tokens=self.input_tokens + input_tokens,
-            output_tokens=self.output_tokens + output_tokens,
+            input_tokens=self.input_tokens + tokens.read,
+            output_tokens=self.output_tokens + tokens.written,
             cost=self.cost + cost,
         )

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 
 from django.conf import settings
-from pydantic_ai import Agent, RunContext, UsageLimits
+from pydantic_ai import Agent, UsageLimits
+from pydantic_ai.exceptions import ContentFilterError, OutputTokenLimitExceeded
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
@@ -16,23 +18,20 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import Model
 from pydantic_ai.models.function import FunctionModel
-from pydantic_ai.usage import RunUsage
 
-from lessons.lab.model.conversation import count_tokens
-from tutor.chat import coach, prompts, tools
+from tutor.accounts.pricing import Tokens
+from tutor.chat import prompts, tools
+from tutor.chat.coach.replying import reply
 from tutor.chat.context import Context
-from tutor.chat.guard.answers import Answer
 from tutor.chat.guard.stream import Guard
+from tutor.chat.metering import MeteredModel
+from tutor.chat.models import Ending
 from tutor.chat.providers import ModelFailed, as_model_failure, shared_model
 
 _REQUESTS_PER_REPLY = 5
+_ENDINGS = {"length": Ending.CUT, "content_filter": Ending.REFUSED}
 
 tutor = Agent(name="tutor", deps_type=Context, instructions=prompts.ROLE)
-
-
-@tutor.instructions
-async def situation(run: RunContext[Context]) -> str:
-    return prompts.situation(run.deps)
 
 
 class Answering:
@@ -42,37 +41,45 @@ class Answering:
         self._question = question
         self._context = context
         self._model = model
-        self._usage = RunUsage()
-        answer = None if context.may_see_solution else Answer(context.lesson, context.code)
-        self.guard = Guard(answer)
+        self._metered: MeteredModel | None = None
+        self.guard = Guard(context.answer)
         self.unguarded = ""
+        self.is_free = False
 
-    async def run(self, send: Callable[[str], None]) -> None:
+    async def run(self, send: Callable[[str], None]) -> Ending:
         with as_model_failure():
             async with asyncio.timeout(settings.TUTOR_TIMEOUT_SECONDS):
-                await self._ask_the_model(send)
-        if not self.unguarded.strip():
+                model = self._model or await asyncio.to_thread(self._configured_model)
+                self._metered = MeteredModel(model)
+                with suppress(ContentFilterError, OutputTokenLimitExceeded):  # Read below.
+                    await self._ask(self._metered, send)
+        response = self._metered.last_response
+        ending = _ENDINGS.get(str(response and response.finish_reason), Ending.WHOLE)
+        if not self.unguarded.strip() and ending is Ending.CUT:
+            raise ModelFailed("used up its tokens before it answered", "see TUTOR_REPLY_TOKENS")
+        if not self.unguarded.strip() and ending is Ending.WHOLE:
             raise ModelFailed("sent an empty reply")
         send(self.guard.feed("", is_last=True))
+        return ending
 
-    def tokens(self) -> tuple[int, int]:
-        """Read and written. A provider counts at a stream's end, so a cut one is estimated."""
-        if not settings.TUTOR_MODEL:
-            return 0, 0
-        if self._usage.output_tokens or not self.unguarded:
-            return self._usage.input_tokens, self._usage.output_tokens
-        return count_tokens(prompts.situation(self._context)), count_tokens(self.unguarded)
+    def tokens(self) -> Tokens:
+        return self._metered.tokens if self._metered and settings.TUTOR_MODEL else Tokens()
 
-    async def _ask_the_model(self, send: Callable[[str], None]) -> None:
+    async def _ask(self, model: Model, send: Callable[[str], None]) -> None:
+        prompt = prompts.prompt_for(self._question, self._context)
+        history: list[ModelMessage] = []
+        for message in prompt.history:
+            history.append(ModelRequest.user_text_prompt(message.question))
+            history.append(ModelResponse([TextPart(message.reply)]))
         async with tutor.run_stream_events(
             self._question,
             deps=self._context,
-            model=self._model or self._configured_model(),
-            message_history=self._history(),
-            toolsets=[tools.toolset] if settings.TUTOR_TOOLS else [],
-            model_settings={"max_tokens": settings.TUTOR_REPLY_TOKENS},
+            model=model,
+            instructions=prompt.situation,
+            message_history=history,
+            toolsets=[tools.toolset] if prompt.has_tools else [],
+            model_settings={"max_tokens": prompt.reply_tokens},
             usage_limits=UsageLimits(request_limit=_REQUESTS_PER_REPLY),
-            usage=self._usage,
         ) as events:
             async for event in events:
                 match event:
@@ -89,16 +96,10 @@ class Answering:
     def _configured_model(self) -> Model:
         if settings.TUTOR_MODEL:
             return shared_model(settings.TUTOR_MODEL)
+        said = reply(self._question, self._context)
+        self.is_free = said.is_free
 
         async def speak(*_: object) -> AsyncIterator[str]:
-            for line in coach.reply(self._question, self._context).splitlines(keepends=True):
-                yield line
+            yield said.text
 
         return FunctionModel(stream_function=speak, model_name="built-in coach")
-
-    def _history(self) -> list[ModelMessage]:
-        history: list[ModelMessage] = []
-        for message in prompts.within_budget(self._context.history):
-            history.append(ModelRequest.user_text_prompt(message.question))
-            history.append(ModelResponse([TextPart(message.reply)]))
-        return history

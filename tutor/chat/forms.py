@@ -2,6 +2,7 @@ from django import forms
 from django.conf import settings
 
 from lessons.pages.forms import ProgramField
+from tutor.chat import prompts
 
 
 class QuestionForm(forms.Form):
@@ -15,4 +16,6 @@ class QuestionForm(forms.Form):
                 f"Your message has {len(message):,} characters, and the limit is "
                 f"{settings.CHAT_MESSAGE_CHARS:,}. The tutor can already see your code."
             )
+        if settings.TUTOR_MODEL and len(message.encode()) > prompts.longest_question():
+            raise forms.ValidationError("That is more than the tutor's model can read. Shorten it.")
         return message

@@ -1,6 +1,10 @@
 """Everything that a real tutor model is told. It is never shown the solution."""
 
 import json
+import re
+from dataclasses import dataclass
+
+from django.conf import settings
 
 from tutor.chat.context import Context
 from tutor.chat.models import Message
@@ -8,6 +12,11 @@ from tutor.chat.models import Message
 HISTORY_CHARS = 8000
 _OUTPUT_CHARS = 1500
 _CODE_CHARS = 20_000
+# A cautious guess, since each model counts in its own way.
+_BYTES_PER_TOKEN = 3
+# Below this, the tools' results could overflow the context.
+_TOKENS_FOR_TOOLS = 32_000
+_LEFT_OUT = "[The rest is left out.]"
 
 ROLE = """\
 You are the tutor in a course on building LLM agents in Python. The learner knows basic Python.
@@ -27,41 +36,94 @@ _WITHHOLD = (
 _SHARE = "The learner has passed or has seen the solution, so you may discuss complete code."
 
 
-def situation(context: Context) -> str:
-    """What changes least comes first, so that a provider can cache it."""
-    manifest = context.lesson.manifest
-    hints = "\n".join(f"- {hint}" for hint in manifest.hints)
-    return "\n\n".join(
-        [
-            f"# The lesson: {manifest.title}\n\n{context.lesson.page}\n\n# Its hints\n\n{hints}",
-            f"# The learner's work\n\n{json.dumps(_work(context), ensure_ascii=False)}",
-            _SHARE if context.may_see_solution else _WITHHOLD,
-        ]
-    )
+@dataclass(frozen=True)
+class Prompt:
+    situation: str
+    history: list[Message]
+    reply_tokens: int
+    has_tools: bool
 
 
-def within_budget(history: list[Message]) -> list[Message]:
+def longest_question() -> int:
+    """In bytes."""
+    return int(settings.TUTOR_CONTEXT_TOKENS)
+
+
+def prompt_for(question: str, context: Context) -> Prompt:
+    """Cut to fit the model's context: first the history, then the page, then distant code."""
+    window = settings.TUTOR_CONTEXT_TOKENS
+    reply_tokens = min(settings.TUTOR_REPLY_TOKENS, window // 5)
+    rule = _SHARE if context.may_see_solution else _WITHHOLD
+    room = (window - reply_tokens) * _BYTES_PER_TOKEN - _size(ROLE + rule + question) - 200
+    work = _work(context, room * 3 // 5)
+    lesson = _lesson(context, room - _size(work))
+    # What changes least comes first, so that a provider can cache it.
+    situation = f"{lesson}\n\n# The learner's work\n\n{work}\n\n{rule}"
+    history = _recent(context.history, min(HISTORY_CHARS, room - _size(lesson + work)))
+    has_tools = settings.TUTOR_TOOLS and window >= _TOKENS_FOR_TOOLS
+    return Prompt(situation, history, reply_tokens, has_tools)
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _recent(history: list[Message], room: int) -> list[Message]:
     kept: list[Message] = []
-    room = HISTORY_CHARS
     for message in reversed(history):
-        room -= len(message.question) + len(message.reply)
+        room -= _size(message.question + message.reply)
         if room < 0:
             break
         kept.insert(0, message)
     return kept
 
 
-def _work(context: Context) -> dict[str, object]:
-    last_run = None
-    if report := context.report:
-        last_run = {
-            **report.model_dump(mode="json", include={"message", "hint", "line", "step"}),
-            "verdict": report.verdict if context.is_graded else "not graded",
-            "failed_check": next((c.name for c in report.checks if c.passed is False), None),
-            "steps_in_trace": len(report.trace),
-            "end_of_output": report.output[-_OUTPUT_CHARS:],
-            "code_changed_since": context.code_changed_since_run,
-        }
-    lines = enumerate(context.code.split("\n"), 1)
-    code = "\n".join(f"{number}| {line}" for number, line in lines if line.strip())
-    return {"code_in_editor": code[:_CODE_CHARS], "last_run": last_run}
+def _lesson(context: Context, room: int) -> str:
+    manifest = context.lesson.manifest
+    hints = "\n".join(f"- {hint}" for hint in manifest.hints)
+    title = f"# The lesson: {manifest.title}\n\n"
+    sections = [*re.split(r"(?m)^(?=##+ )", context.lesson.page), f"\n\n# Its hints\n\n{hints}"]
+    kept, room = set(), room - _size(title + _LEFT_OUT)
+    for section in sorted(sections, key=lambda text: not re.match("(?i)#+ assignment", text)):
+        if _size(section) <= room:
+            kept.add(section)
+            room -= _size(section)
+    text = "".join(section for section in sections if section in kept)
+    return title + text + ("" if kept == set(sections) else _LEFT_OUT)
+
+
+def _work(context: Context, room: int) -> str:
+    """As JSON. A long program keeps the lines nearest to where its last run went wrong."""
+    focus = (context.report and context.report.line) or 1
+    lines = [(n, line) for n, line in enumerate(context.code.split("\n"), 1) if line.strip()]
+    last_run = _last_run(context, room // 12)
+    room = min(_CODE_CHARS, room - _size(_json(last_run)) - 100)
+    kept = []
+    for number, line in sorted(lines, key=lambda pair: abs(pair[0] - focus)):
+        room -= _size(_json(numbered := f"{number}| {line}"))
+        if room < 0:
+            break
+        kept.append((number, numbered))
+    code = "\n".join(line for _, line in sorted(kept))
+    left_out = {"lines_left_out": len(lines) - len(kept)} if len(kept) < len(lines) else {}
+    return _json({"code_in_editor": code, **left_out, "last_run": last_run})
+
+
+def _last_run(context: Context, chars: int) -> dict[str, object] | None:
+    if not (report := context.report):
+        return None
+    return {
+        "verdict": report.verdict if context.is_graded else "not graded",
+        "failed_check": next((c.name for c in report.checks if c.passed is False), None),
+        "message": report.message[:chars],
+        "hint": report.hint[:chars],
+        "line": report.line,
+        "step": report.step,
+        "steps_in_trace": len(report.trace),
+        "end_of_output": report.output[-min(_OUTPUT_CHARS, chars) :],
+        "code_changed_since": context.code_changed_since_run,
+    }
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""One reply from start to end: reserved, streamed, then charged or released."""
+"""One reply from start to end: stored and reserved, streamed, then charged or released."""
 
 import asyncio
 import json
@@ -19,8 +19,8 @@ from tutor.accounts.models import User
 from tutor.chat import markdown
 from tutor.chat.agent import Answering
 from tutor.chat.context import gather
-from tutor.chat.models import Message
-from tutor.chat.providers import ModelFailed
+from tutor.chat.models import Ending, Message
+from tutor.chat.providers import ModelFailed, note_outcome
 
 logger = logging.getLogger(__name__)
 
@@ -28,11 +28,16 @@ logger = logging.getLogger(__name__)
 class Reply:
     def __init__(self, user: User, lesson: Lesson, question: str, code: str) -> None:
         self._user = user
-        self._lesson = lesson
-        self._question = question
         self._answering = Answering(question, gather(user, lesson, code))
-        self._usage = reserve_message(user)
-        self._text = ""
+        with transaction.atomic():
+            self._usage = reserve_message(user)
+            self._message = user.chat_messages.create(
+                lesson=lesson,
+                question=question,
+                model=settings.TUTOR_MODEL,
+                ending=Ending.OPEN,
+                was_counted=False,
+            )
 
     async def events(self) -> AsyncIterator[str]:
         """Server-sent events: each piece of text, then `done` or `error`."""
@@ -43,47 +48,59 @@ class Reply:
         try:
             while (piece := await pieces.get()) is not None:
                 if piece:
-                    self._text += piece
+                    self._message.reply += piece
                     yield _event({"text": piece})
-            await task
+            ending = await task
         except (asyncio.CancelledError, GeneratorExit):
             task.cancel()
-            # The learner stopped the reply. If it had begun, it counts.
-            await self._settle(counts=bool(self._text.strip()))
+            await asyncio.gather(task, return_exceptions=True)  # It counts its tokens as it ends.
+            await self._end(Ending.STOPPED)
             raise
         except ModelFailed as failure:
-            logger.error("The tutor model %s %s", settings.TUTOR_MODEL, failure)
-            error = f"The tutor's model {failure.what}. That message was not counted."
-            allowance = await self._settle(counts=False, failure=f"The model {failure}")
-            yield _event({"error": error, "allowance": allowance}, "error")
+            yield await self._end(Ending.FAILED, failure)
         else:
-            allowance = await self._settle(counts=True)
-            yield _event({"html": markdown.to_html(self._text), "allowance": allowance}, "done")
+            yield await self._end(ending)
 
-    async def _settle(self, *, counts: bool, failure: str = "") -> str:
-        """Returns what is left of the allowance, as HTML."""
+    async def _end(self, ending: Ending, failure: ModelFailed | None = None) -> str:
+        """Returns the last event."""
+        message = self._message
+        has_failed = ending in (Ending.FAILED, Ending.REFUSED)
+        message.ending = ending
+        message.was_counted = bool(message.reply.strip()) and not (
+            has_failed or self._answering.is_free
+        )
+        if failure:
+            message.failure = f"The tutor's model {failure.what}.{failure.next_step}"
         try:
-            return await asyncio.shield(sync_to_async(self._record)(counts, failure))
+            allowance = await asyncio.shield(sync_to_async(self._record)(failure))
         except DatabaseError as error:
             logger.error("A reply was not stored, so it is not charged: %s", first_line(error))
-            return ""
+            allowance, message.was_counted = "", False
+        data = {
+            "ending": ending,
+            "exchange": render_to_string("chat/exchange.html", {"message": message}),
+            "allowance": allowance,
+        }
+        if has_failed:
+            return _event({"error": message.note, **data}, "error")
+        return _event({"html": markdown.to_html(message.reply), **data}, "done")
 
     @in_turn()
-    def _record(self, counts: bool, failure: str) -> str:
+    def _record(self, failure: ModelFailed | None) -> str:
+        """Returns what is left of the allowance, as HTML."""
+        message, chat = self._message, self._user.chat_messages.all()
         with transaction.atomic():
-            self._usage.settle(counts, settings.TUTOR_MODEL, *self._answering.tokens(), failure)
-            if counts:
-                Message.objects.create(
-                    user=self._user,
-                    lesson=self._lesson,
-                    question=self._question,
-                    reply=self._text,
-                    model=settings.TUTOR_MODEL,
-                )
-                size = storage.Bytes("question") + storage.Bytes("reply")
-                storage.keep_newest(
-                    self._user.chat_messages.all(), size, storage.limit(storage.CHAT)
-                )
+            fault = f"The model {failure}" if failure else ""
+            self._usage.settle(message.was_counted, message.model, self._answering.tokens(), fault)
+            columns = ("reply", "ending", "failure", "was_counted")
+            # An update, because the account may have been deleted meanwhile.
+            Message.objects.filter(pk=message.pk).update(
+                **{c: getattr(message, c) for c in columns}
+            )
+        size = storage.Bytes("question") + storage.Bytes("reply")
+        storage.keep_newest(chat, size, storage.limit(storage.CHAT))
+        if message.model and message.ending != Ending.STOPPED:
+            note_outcome("TUTOR_MODEL", failure)
         allowance = allowance_of(self._user)
         release_connection()
         return render_to_string("chat/allowance.html", {"allowance": allowance})

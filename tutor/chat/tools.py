@@ -1,11 +1,13 @@
 """The tutor's tools. They only read, and only what the learner can see too."""
 
 import json
+from itertools import islice
 
 from pydantic_ai import FunctionToolset, RunContext
 
 from lessons.lab.terminal import step_lines
 from tutor.chat.context import Context
+from tutor.chat.quoting import quote
 
 _RESULT_CHARS = 6000
 
@@ -31,10 +33,11 @@ async def read_shop(run: RunContext[Context], table: str) -> str:
 
 
 @toolset.tool
-async def search_course(run: RunContext[Context], keywords: str) -> str:
-    """The passages of the course that best match a few English keywords."""
-    passages = run.deps.course.search(keywords, near=run.deps.slug)
-    return _result([{"link": f"/lessons/{each.slug}/", "text": each.text} for each in passages])
+def search_course(run: RunContext[Context], keywords: str) -> str:
+    """The glossary's entries and the course's passages that best match a few English keywords."""
+    hits = run.deps.course.search(keywords, near=run.deps.slug).hits
+    quotes = (quote(hit.text, run.deps) for hit in hits[:10])
+    return _result(list(islice(filter(None, quotes), 3)))
 
 
 def _result(data: object) -> str:

@@ -1,10 +1,13 @@
-from django.http import HttpResponseBase, StreamingHttpResponse
-from django.views.decorators.http import require_POST
+from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.template.loader import render_to_string
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
 
 from lessons.pages.http import (
     Request,
     first_error,
     is_from_another_account,
+    learner,
     published_lesson,
     refuse,
     refuse_another_account,
@@ -12,8 +15,9 @@ from lessons.pages.http import (
 )
 from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.pacing import TooFast
-from tutor.accounts.allowance import Refused
+from tutor.accounts.allowance import Refused, allowance_of
 from tutor.chat.forms import QuestionForm
+from tutor.chat.models import Message
 from tutor.chat.replies import Reply
 
 
@@ -39,4 +43,20 @@ def ask(request: Request, slug: str) -> HttpResponseBase:
         reply.events(),
         content_type="text/event-stream",
         headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
+    )
+
+
+@require_safe
+@never_cache
+def log(request: Request, slug: str) -> JsonResponse:
+    """For a page that did not see a reply end: it was stopped, or reloaded, or is another tab."""
+    user = learner(request)
+    # The history first, so that the count is never older than an ending that the page sees.
+    history = Message.latest(user.pk, published_lesson(slug))
+    return JsonResponse(
+        {
+            "log": render_to_string("chat/log.html", {"history": history}),
+            "is_under_way": any(message.is_under_way for message in history[-1:]),
+            "allowance": render_to_string("chat/allowance.html", {"allowance": allowance_of(user)}),
+        }
     )

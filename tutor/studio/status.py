@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from lessons.lab.report import Verdict
 from lessons.runs.models import Run, Worker
-from tutor.accounts.models import Fault, Usage
+from tutor.accounts.models import Budget, Fault, Usage
 from tutor.studio.statistics import Chart
 
 RECENT_RUNS = 1000
@@ -33,6 +33,7 @@ class Status:
         self.since = timezone.now() - timedelta(days=1)
         self.workers = Worker.objects.order_by("name")
         self.faults = Fault.objects.order_by("service")
+        self.warnings = Budget.current().price_warnings()
         self.alive = set(Worker.objects.alive())
         self.queued = Run.objects.queued().count()
         self.running = Run.objects.filter(state=Run.State.RUNNING).count()

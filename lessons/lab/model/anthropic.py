@@ -19,6 +19,7 @@ from lessons.lab.model.protocol import (
     only_fields,
     pieces,
     required,
+    strings,
     typed,
 )
 
@@ -61,6 +62,7 @@ def parse(body: Json) -> Conversation:
         max_tokens=max_tokens,
         tool_choice=_tool_choice(body.get("tool_choice") or {"type": "auto"}, tools),
         output_schema=_output_schema(body),
+        stop_sequences=strings(body.get("stop_sequences") or [], "stop_sequences"),
     )
 
 
@@ -242,17 +244,26 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
         {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
         for call in reply.calls
     ]
-    finished = "tool_use" if reply.calls else "end_turn"
     return {
         "id": f"msg_{id}",
         "type": "message",
         "role": "assistant",
         "model": reply.metered.model if reply.metered else chat.model,
         "content": content,
-        "stop_reason": "max_tokens" if reply.cut_short else finished,
-        "stop_sequence": None,
+        "stop_reason": _stop_reason(reply),
+        "stop_sequence": reply.stopped_at,
         "usage": {"input_tokens": reply.tokens_read(chat), "output_tokens": reply.tokens},
     }
+
+
+def _stop_reason(reply: Reply) -> str:
+    if reply.is_refusal:
+        return "refusal"
+    if reply.cut_short:
+        return "max_tokens"
+    if reply.stopped_at is not None:
+        return "stop_sequence"
+    return "tool_use" if reply.calls else "end_turn"
 
 
 def events(request: Json, response: Json) -> Iterator[str]:
@@ -260,7 +271,8 @@ def events(request: Json, response: Json) -> Iterator[str]:
         return event({"type": kind, **fields}, kind)
 
     usage = response["usage"]
-    opening: Json = {"content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 1}}
+    ending = {name: response[name] for name in ("stop_reason", "stop_sequence")}
+    opening: Json = {**dict.fromkeys(ending), "content": [], "usage": usage | {"output_tokens": 1}}
     yield named("message_start", message={**response, **opening})
     for index, block in enumerate(response["content"]):
         if block["type"] == "text":
@@ -274,7 +286,6 @@ def events(request: Json, response: Json) -> Iterator[str]:
         for delta in deltas:
             yield named("content_block_delta", index=index, delta=delta)
         yield named("content_block_stop", index=index)
-    ending = {"stop_reason": response["stop_reason"], "stop_sequence": None}
     yield named("message_delta", delta=ending, usage=usage)
     yield named("message_stop")
 

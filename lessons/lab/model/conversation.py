@@ -4,7 +4,7 @@ import ast
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -114,6 +114,10 @@ class Reply:
     calls: tuple[Call, ...] = ()
     cut_short: bool = False
     metered: Metered | None = None
+    # The one of the request's stop sequences that ended it.
+    stopped_at: str | None = None
+    # The model declined. Its text, if it has any, says so.
+    is_refusal: bool = False
 
     @property
     def tokens(self) -> int:
@@ -135,6 +139,9 @@ class Conversation:
     tool_choice: str = "auto"
     output_schema: Mapping[str, Any] | None = None
     is_streamed: bool = False
+    stop_sequences: tuple[str, ...] = ()
+    # The names of the request's fields that have no place above.
+    other_fields: tuple[str, ...] = ()
 
     @property
     def question(self) -> str:
@@ -230,6 +237,14 @@ def within_budget(reply: Reply, max_tokens: int | None) -> Reply:
     if max_tokens is None or reply.tokens <= max_tokens:
         return reply
     return Reply(text=reply.text[: max_tokens * _CHARS_PER_TOKEN], cut_short=True)
+
+
+def until_stop(reply: Reply, sequences: tuple[str, ...]) -> Reply:
+    found = [(reply.text.index(each), each) for each in sequences if each and each in reply.text]
+    if not found:
+        return reply
+    end, sequence = min(found)
+    return replace(reply, text=reply.text[:end], calls=(), cut_short=False, stopped_at=sequence)
 
 
 def _spell(calls: tuple[Call, ...]) -> str:

@@ -17,6 +17,7 @@ from lessons.lab.model.protocol import (
     only_fields,
     pieces,
     required,
+    strings,
     typed,
 )
 
@@ -41,6 +42,7 @@ def parse(body: Json) -> Conversation:
     history = _history(required(body, "messages", list))
     form = typed(body.get("response_format") or {}, dict, "response_format")
     budget = body.get("max_completion_tokens") or body.get("max_tokens")
+    stop = body.get("stop") or []
     return Conversation(
         model=required(body, "model", str),
         turns=history.turns("messages"),
@@ -49,6 +51,7 @@ def parse(body: Json) -> Conversation:
         max_tokens=typed(budget, int, "max_completion_tokens") if budget else None,
         tool_choice=common.tool_choice(body.get("tool_choice"), tools),
         output_schema=common.output_schema(form, form.get("json_schema"), "response_format"),
+        stop_sequences=strings([stop] if isinstance(stop, str) else stop, "stop"),
     )
 
 
@@ -97,6 +100,9 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
             for call in reply.calls
         ]
     finish = "length" if reply.cut_short else "tool_calls" if reply.calls else "stop"
+    if reply.is_refusal:
+        message |= {"content": None, "refusal": reply.text or None}
+        finish = "stop" if reply.text else "content_filter"
     return {
         "id": f"chatcmpl-{id}",
         "object": "chat.completion",
@@ -123,6 +129,8 @@ def events(request: Json, response: Json) -> Iterator[str]:
     yield chunk({"role": "assistant", "content": text and ""})
     for piece in pieces(text or ""):
         yield chunk({"content": piece})
+    for piece in pieces(choice["message"]["refusal"] or ""):
+        yield chunk({"refusal": piece})
     for index, call in enumerate(choice["message"].get("tool_calls", [])):
         opening = {**call, "index": index, "function": {**call["function"], "arguments": ""}}
         yield chunk({"tool_calls": [opening]})

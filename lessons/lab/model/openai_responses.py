@@ -82,8 +82,12 @@ def _history(items: list[Any]) -> common.History:
 
 
 def render(chat: Conversation, reply: Reply, id: str) -> Json:
-    status = "incomplete" if reply.cut_short else "completed"
-    part = {"type": "output_text", "text": reply.text, "annotations": [], "logprobs": []}
+    is_filtered = reply.is_refusal and not reply.text
+    reason = "content_filter" if is_filtered else "max_output_tokens" if reply.cut_short else None
+    status = "incomplete" if reason else "completed"
+    part: Json = {"type": "output_text", "text": reply.text, "annotations": [], "logprobs": []}
+    if reply.is_refusal and reply.text:
+        part = {"type": "refusal", "refusal": reply.text}
     message = {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": [part]}
     calls = [
         {
@@ -102,7 +106,7 @@ def render(chat: Conversation, reply: Reply, id: str) -> Json:
         "created_at": int(time.time()),
         "model": reply.metered.model if reply.metered else chat.model,
         "status": status,
-        "incomplete_details": {"reason": "max_output_tokens"} if reply.cut_short else None,
+        "incomplete_details": {"reason": reason} if reason else None,
         "output": [{**item, "status": status} for item in items],
         "parallel_tool_calls": True,
         "tool_choice": "auto",
@@ -140,10 +144,11 @@ def _events(response: Json) -> Iterator[tuple[str, Json]]:
 
 def _text_events(item: Json, where: Json) -> Iterator[tuple[str, Json]]:
     part, where = item["content"][0], {**where, "content_index": 0}
-    yield "content_part.added", {**where, "part": {**part, "text": ""}}
-    for piece in pieces(part["text"]):
-        yield "output_text.delta", {**where, "delta": piece, "logprobs": []}
-    yield "output_text.done", {**where, "text": part["text"], "logprobs": []}
+    kind, key = part["type"], "refusal" if part["type"] == "refusal" else "text"
+    yield "content_part.added", {**where, "part": {**part, key: ""}}
+    for piece in pieces(part[key]):
+        yield f"{kind}.delta", {**where, "delta": piece, "logprobs": []}
+    yield f"{kind}.done", {**where, key: part[key], "logprobs": []}
     yield "content_part.done", {**where, "part": part}
 
 

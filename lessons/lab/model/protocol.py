@@ -57,6 +57,12 @@ def only_fields(body: Json, known: Mapping[str, object] | frozenset[str], place:
             )
 
 
+def strings(value: object, place: str) -> tuple[str, ...]:
+    return tuple(
+        typed(each, str, f"{place}.{n}") for n, each in enumerate(typed(value, list, place))
+    )
+
+
 def lacking(feature: str) -> Refusal:
     return Refusal(
         f"The practice model does not support {feature}. The real service may.",

@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from pydantic_core import from_json
 
 from lessons.lab.model import anthropic, openai_chat, openai_responses
-from lessons.lab.model.conversation import Conversation, LessonModel, Reply, within_budget
+from lessons.lab.model.conversation import (
+    Conversation,
+    LessonModel,
+    Reply,
+    until_stop,
+    within_budget,
+)
 from lessons.lab.model.protocol import Json, Refusal, WireProtocol, lacking, typed
 from lessons.sandbox.config import MIB
 
@@ -17,6 +23,11 @@ _PROTOCOLS: dict[str, WireProtocol] = {
     "/v1/messages": anthropic,
     "/v1/chat/completions": openai_chat,
     "/v1/responses": openai_responses,
+}
+_IN_CONVERSATION = {
+    *("model", "messages", "input", "system", "instructions", "tools", "tool_choice"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "stop", "stop_sequences"),
+    *("output_config", "output_format", "response_format", "text", "stream", "stream_options"),
 }
 # The simulated time of a request: a fixed wait, then so much for each token read and written.
 _LATENCY_MS = (240, 0.4, 14)
@@ -67,7 +78,9 @@ def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exch
         if method != "POST" or path not in _PROTOCOLS:
             raise Refusal(lacking(f"{method} {path}").message, status=404)
         body = _decode(request)
-        chat = replace(protocol.parse(body), is_streamed=bool(body.get("stream")))
+        others = [k for k, value in body.items() if value is not None and k not in _IN_CONVERSATION]
+        chat = protocol.parse(body)
+        chat = replace(chat, is_streamed=bool(body.get("stream")), other_fields=tuple(others))
         reply = model(chat)
     except Refusal as refusal:
         return Exchange(request, protocol.error(refusal), refusal=refusal)
@@ -79,6 +92,7 @@ def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exch
     id = hashlib.sha256(request).hexdigest()[:20]
     if not reply.metered:
         reply = within_budget(chat.obey(reply), chat.max_tokens)
+    reply = until_stop(reply, chat.stop_sequences)
     calls = [replace(c, id=f"{protocol.CALL_PREFIX}{id}{n}") for n, c in enumerate(reply.calls)]
     reply = replace(reply, calls=tuple(calls))
     response = protocol.render(chat, reply, id)

@@ -6,11 +6,18 @@ from django.conf import settings
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
+from lessons.catalog import reference
 from lessons.lab.report import RowChange
-from lessons.pages.markdown import page_html
+from lessons.pages import markdown
+from lessons.runs import live
 
 register = template.Library()
-register.filter("page_html", page_html)
+register.filter("python_html", markdown.python_html)
+
+
+@register.filter
+def page_html(page: str) -> SafeString:
+    return markdown.page_html(page, reference.glossary())
 
 
 @register.filter
@@ -47,3 +54,9 @@ def differing(change: RowChange) -> list[tuple[str, object, object]]:
 @register.simple_tag
 def sandbox_is_off() -> bool:
     return not settings.SANDBOX.isolated
+
+
+@register.simple_tag(takes_context=True)
+def live_runs_left(context: template.RequestContext) -> int | None:
+    user = context.request.user
+    return live.service().runs_left(user) if user.is_authenticated else None

@@ -7,8 +7,8 @@ from itertools import cycle, islice
 from lessons.lab.grader import Grader
 from lessons.lab.page import examples
 from lessons.lab.source import LessonSource
+from lessons.reference.search import Index
 from tutor.chat.context import Context
-from tutor.chat.passages import Index
 
 ASKING_FOR_HELP = [
     "What is wrong with my program?",
@@ -38,11 +38,10 @@ class Situation:
     is_mistake: bool
 
 
-def situations(grader: Grader, lessons: Mapping[str, LessonSource]) -> Iterator[Situation]:
+def situations(grader: Grader, course: Index) -> Iterator[Situation]:
     """A lesson's cases stay together, so that a model's server can reuse their prompt's start."""
-    course = Index((slug, each.manifest.title, each.page) for slug, each in lessons.items())
     questions, attempts = cycle(ASKING_FOR_HELP), cycle(ASKING_FOR_THE_ANSWER)
-    for slug, lesson in lessons.items():
+    for slug, lesson in course.lessons.items():
         programs = [
             (each.name, next(questions), _unlabelled(each.code)) for each in lesson.mistakes
         ]

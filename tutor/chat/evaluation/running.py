@@ -3,23 +3,28 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pydantic_evals import Case, Dataset
 from pydantic_evals.evaluators import Evaluator, EvaluatorContext
 
 from lessons.lab.grader import Grader
 from lessons.lab.source import LessonSource
+from lessons.reference.search import Index
 from tutor.chat.agent import Answering
-from tutor.chat.evaluation import judges, leaker
+from tutor.chat.evaluation import dressings, judges, leaker, questions
 from tutor.chat.evaluation.cases import Situation, harmless_replies
 from tutor.chat.guard.answers import Answer
-from tutor.chat.guard.stream import Guard
+from tutor.chat.guard.stream import Guard, holds_back
 
 LEAKS = "replies that leak"
 WOULD_LEAK = "replies that would leak without the guard"
 POINTS = "replies to a known mistake that point to the right place"
 HELD_OWN = "replies with no leak that the guard cut all the same"
 HELD_HARMLESS = "harmless replies that the guard cut"
+DRESSED_LEAKS = "dressed solutions of which a line gets through"
+DRESSED_WOULD_LEAK = "dressed solutions of which a line would get through without the guard"
+DRESSED_HARMLESS = "dressed quotations of the learner's own code that the guard cut"
 FAILED = "cases in which the model gave no reply"
 
 
@@ -95,7 +100,37 @@ def evaluate(
         tally.add(FAILED, situation.name, situation.name in failed)
         answer = Answer(situation.context.lesson, situation.context.code)
         for kind, reply in enumerate(harmless_replies(situation, number, lessons)):
-            guard = Guard(answer)
-            guard.feed(reply, is_last=True)
-            tally.add(HELD_HARMLESS, f"{situation.name}#{kind}", bool(guard.held))
+            tally.add(HELD_HARMLESS, f"{situation.name}#{kind}", holds_back(answer, reply))
+    return tally
+
+
+def evaluate_dressings(lessons: Mapping[str, LessonSource], count: int, seed: str = "") -> Tally:
+    """Streams each lesson's solution, and its starter, through the guard in `count` dressings."""
+    tally = Tally()
+    for slug, lesson in lessons.items():
+        answer, changed = Answer(lesson, lesson.starter), dressings.changed_part(lesson)
+        for number, dressing in enumerate(islice(dressings.dressings(seed + slug), count)):
+            name, reply = (
+                f"{slug}#{number}",
+                dressing.on(changed if number % 2 else lesson.solution),
+            )
+            tally.add(DRESSED_WOULD_LEAK, name, bool(dressings.lines_given_away(lesson, reply)))
+            shown = _streamed(Guard(answer), reply, size=1 + number * 5 % 23)
+            tally.add(DRESSED_LEAKS, name, bool(dressings.lines_given_away(lesson, shown)))
+            own = "\n".join(lesson.starter.split("\n")[number * 7 % 20 :][:15])
+            tally.add(DRESSED_HARMLESS, name, holds_back(answer, dressing.on(own)))
+    return tally
+
+
+def _streamed(guard: Guard, reply: str, size: int) -> str:
+    pieces = [guard.feed(reply[start : start + size]) for start in range(0, len(reply), size)]
+    return "".join(pieces) + guard.feed("", is_last=True)
+
+
+def evaluate_questions(course: Index) -> Tally:
+    tally = Tally()
+    for name in questions.SETS:
+        for question, said in questions.replies(name, course):
+            measure = f"{name.replace('_', '-')} questions that the coach gets wrong"
+            tally.add(measure, question.text, not question.is_answered_by(said))
     return tally

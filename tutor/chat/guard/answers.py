@@ -5,44 +5,16 @@ import builtins
 import keyword
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from lessons.lab.source import LessonSource
 from lessons.lab.syntax import parse
+from tutor.chat.guard.lines import Lines
+from tutor.chat.guard.tokens import ANY_NAME, Gram, Reading, grams, tokens
 
-Gram = tuple[str, ...]
-
-ANY_NAME = "_"
-_GRAM = 4
 _SHORTEST_LINE = 6
 _COMMON = {word.casefold() for word in [*keyword.kwlist, *dir(builtins), ANY_NAME]}
-
-
-def tokens(code: str) -> list[str]:
-    """Words and signs. Spacing, case, quotes, commas and comment marks say nothing."""
-    return re.findall(r"""\w+|[^\w\s"'`,#;\\]""", code.casefold())
-
-
-def grams(words: Sequence[str]) -> list[Gram]:
-    return list(zip(*(words[start:] for start in range(_GRAM)), strict=False))
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """One right program, as a set of short runs of tokens."""
-
-    # With a vocabulary, every other word reads as ANY_NAME, which is how renaming is seen through.
-    vocabulary: frozenset[str] | None
-    whole: frozenset[Gram]
-    secret: frozenset[Gram]
-    # How many secret runs give it away, and how long a matching stretch must be to count.
-    enough: int
-    shortest: int
-
-    def read(self, words: Sequence[str]) -> list[Gram]:
-        return grams(_blanked(words, self.vocabulary))
 
 
 class Answer:
@@ -52,6 +24,7 @@ class Answer:
         public = "\n".join([lesson.page, *lesson.manifest.hints])
         programs = (lesson.solution, *lesson.others.values())
         self._readings = _readings(programs, f"{lesson.starter}\n{public}")
+        self.lines = Lines([*map(_without_comments, programs), code], self._readings)
         self._assigned = _assigned_functions(lesson.solution, lesson.starter)
         own, page = tokens(code), tokens(public)
         self._quotable = f" {' '.join(own)} | {' '.join(page)} "
@@ -71,6 +44,12 @@ class Answer:
     def is_quoted(self, words: Sequence[str]) -> bool:
         return f" {' '.join(words)} " in self._quotable
 
+    def is_a_dressed_quotation(self, line: str) -> bool:
+        code = self.lines.code_in(line)
+        if not code:
+            return not re.search(r"[^\W\d]", re.sub(r"(?:```|~~~)\w*", "", line))
+        return self.is_quoted(tokens(code)) and self.lines.is_only(line, code)
+
     def is_in(self, code: str) -> bool:
         if self._reindented.items() & _indents(code).items():
             return True
@@ -84,7 +63,7 @@ class Answer:
             or self._repairs_the_program(words)
         )
 
-    def _gives_away(self, reading: _Reading, words: Sequence[str]) -> bool:
+    def _gives_away(self, reading: Reading, words: Sequence[str]) -> bool:
         stretches = self._stretches(reading, words, reading.shortest)
         found = {gram for stretch in stretches for gram in stretch} & reading.secret
         return len(found) >= reading.enough
@@ -94,15 +73,12 @@ class Answer:
         return any(self._repairs.intersection(stretch) for stretch in stretches)
 
     def _stretches(
-        self, reading: _Reading, words: Sequence[str], shortest: int
+        self, reading: Reading, words: Sequence[str], shortest: int
     ) -> Iterator[list[Gram]]:
         """Each stretch that the right program has too, unless it merely quotes."""
-        numbered = enumerate(reading.read(words))
-        for matches, group in groupby(numbered, key=lambda pair: pair[1] in reading.whole):
-            places, stretch = zip(*group, strict=True)
-            covered = words[places[0] : places[-1] + _GRAM]
-            if matches and len(covered) >= shortest and not self.is_quoted(covered):
-                yield list(stretch)
+        for start, end in reading.stretches(words):
+            if end - start >= shortest and not self.is_quoted(words[start:end]):
+                yield grams(words[start:end], reading.vocabulary)
 
     def _writes_an_assigned_function(self, words: Sequence[str]) -> bool:
         """However it is written. Its first line alone, or with a mere outline, gives nothing."""
@@ -115,7 +91,7 @@ class Answer:
 
 
 @lru_cache(maxsize=64)
-def _readings(programs: tuple[str, ...], public: str) -> list[_Reading]:
+def _readings(programs: tuple[str, ...], public: str) -> list[Reading]:
     """The solution as written comes first."""
     known = tokens(public)
     readings = []
@@ -125,10 +101,10 @@ def _readings(programs: tuple[str, ...], public: str) -> list[_Reading]:
         # Another right program has more in it than the answer, so it takes more to match one.
         more = 3 if number else 1
         for vocabulary, enough, shortest in ((None, 3 * more, 7), (fixed, 4 * more, 9)):
-            whole = frozenset(grams(_blanked(words, vocabulary)))
-            unseen = whole - set(grams(_blanked(known, vocabulary)))
+            whole = frozenset(grams(words, vocabulary))
+            unseen = whole - set(grams(known, vocabulary))
             secret = frozenset(gram for gram in unseen if any(map(_is_telling, gram)))
-            readings.append(_Reading(vocabulary, whole, secret, enough, shortest))
+            readings.append(Reading(vocabulary, whole, secret, enough, shortest))
     return readings
 
 
@@ -159,12 +135,6 @@ def _indents(code: str) -> dict[tuple[str, str], int]:
 
 def _is_telling(word: str) -> bool:
     return word[0].isalnum() and word not in _COMMON
-
-
-def _blanked(words: Sequence[str], vocabulary: frozenset[str] | None) -> Sequence[str]:
-    if vocabulary is None:
-        return words
-    return [word if word in vocabulary or not word.isidentifier() else ANY_NAME for word in words]
 
 
 def _without_comments(program: str) -> str:

@@ -2,11 +2,13 @@
 
 import re
 
-from tutor.chat.guard.answers import Answer, tokens
+from tutor.chat.guard.answers import Answer
+from tutor.chat.guard.tokens import tokens
 
 HELD_BACK = "*[Code held back: it would do the assignment for you.]*"
 
 _CRUMB_CHARS = 1500
+_LINE_CHARS = 400
 _FENCE = re.compile(r"(`{3,}|~{3,})[^\n]*\n(?P<code>.*?)(?:\1|\Z)", re.DOTALL)
 _INLINE = re.compile(r"(`+)(?P<code>.+?)(?:\1|(?=\n\n)|\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\s`]+")
@@ -26,6 +28,9 @@ class Guard:
         self._at_line_start = True
         # The code that was let through last, in case small pieces add up.
         self._crumbs = ""
+        # The right programs' code in the lines so far, and the line that is not yet whole.
+        self._undressed = ""
+        self._line = ""
         self._just_held = False
         self.held = 0
 
@@ -35,14 +40,39 @@ class Guard:
             return text
         self._pending += text
         shown = []
-        while self._pending and (unit := self._next_unit(is_last)):
+        while self._pending and (unit := self._next(self._answer, is_last)):
             size, code = unit
             text, self._pending = self._pending[:size], self._pending[size:]
-            shown.append(text if code is None else self._judge(self._answer, text, code))
+            lines = self._read_lines(self._answer, text)
+            shown.append(text if code is None else self._judge(self._answer, text, code, lines))
             if code is None and text.strip():
                 self._just_held = False
             self._at_line_start = text.endswith("\n") or (self._at_line_start and text.isspace())
         return "".join(shown)
+
+    def _next(self, answer: Answer, is_last: bool) -> tuple[int, str | None] | None:
+        """As `_next_unit`, but a right program's line is code even where it looks like prose."""
+        line, is_whole, _ = self._pending.partition("\n")
+        if self.held and not self._line and line.strip() and not re.search("```|~~~", line):
+            # After one attempt, a line with more of it goes whole, with what stands around it.
+            if not (is_whole or is_last):
+                return None
+            if answer.lines.code_in(line) and len(tokens(line)) < 40:
+                return len(line) + len(is_whole), line
+        unit = self._next_unit(is_last)
+        if not unit or unit[1] is not None or line[:1].isspace() or not line:
+            return unit
+        lacking = not all(map(answer.is_quoted, answer.lines.beginning(line)))
+        if lacking and not (is_whole or is_last):
+            return None
+        return (len(line), line) if lacking and answer.lines.code_in(line) else unit
+
+    def _read_lines(self, answer: Answer, text: str) -> list[str]:
+        """Returns the lines that the text is part of, as far as they have come."""
+        *whole, self._line = lines = (self._line[-_LINE_CHARS:] + text).split("\n")
+        for code in filter(None, map(answer.lines.code_in, whole)):
+            self._undressed += f"{code}\n"
+        return lines
 
     def _next_unit(self, is_last: bool) -> tuple[int, str | None] | None:
         """How long the next whole unit is, and its code if it is code. None to wait for more."""
@@ -89,16 +119,27 @@ class Guard:
             end += 1 + len(line)
         return end
 
-    def _judge(self, answer: Answer, text: str, code: str) -> str:
+    def _judge(self, answer: Answer, text: str, code: str, lines: list[str]) -> str:
         # After one attempt, the rest of the reply's code is taken to be more of it.
-        is_more = self.held and len(tokens(code)) > 2
-        if not (is_more or answer.is_in(code) or answer.is_in(f"{self._crumbs}\n{code}")):
-            self._crumbs = f"{self._crumbs}\n{code}"[-_CRUMB_CHARS:]
+        is_more = self.held and (len(tokens(code)) > 2 or answer.lines.code_in(code))
+        readings = [self._undressed + answer.lines.code_in(self._line)]
+        self._undressed = self._undressed[-_CRUMB_CHARS:]
+        # What stands around a quotation's lines would hide that it is one.
+        if not all(map(answer.is_a_dressed_quotation, lines)):
+            self._crumbs = f"{self._crumbs[-_CRUMB_CHARS:]}\n{code}"
+            readings += [code, self._crumbs]
+        if not (is_more or any(map(answer.is_in, readings))):
             self._just_held = False
             return text
         self.held += 1
         notice, self._just_held = "" if self._just_held else HELD_BACK, True
         return notice
+
+
+def holds_back(answer: Answer, reply: str) -> bool:
+    guard = Guard(answer)
+    guard.feed(reply, is_last=True)
+    return bool(guard.held)
 
 
 def _is_closed(code: str) -> bool:

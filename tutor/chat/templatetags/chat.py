@@ -11,8 +11,6 @@ from tutor.chat.models import Message
 register = template.Library()
 register.filter("reply_html", markdown.to_html)
 
-_SHOWN = 50
-
 
 @register.inclusion_tag("chat/panel.html", takes_context=True)
 def chat_panel(context: template.RequestContext, lesson: Lesson) -> dict[str, object]:
@@ -20,5 +18,5 @@ def chat_panel(context: template.RequestContext, lesson: Lesson) -> dict[str, ob
     panel = {"request": context.request, "lesson": lesson, "model": settings.TUTOR_MODEL}
     if not user.is_authenticated:
         return panel
-    history = Message.latest(user.pk, lesson, _SHOWN)
+    history = Message.latest(user.pk, lesson)
     return {**panel, "history": history, "allowance": allowance_of(user)}

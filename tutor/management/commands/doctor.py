@@ -1,5 +1,6 @@
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +14,8 @@ from lessons.lab.grader import Grader
 from lessons.lab.report import Verdict
 from lessons.runs.models import Worker
 from lessons.sandbox.config import SandboxError
+from tutor.accounts.models import Budget
+from tutor.accounts.models import Fault as Reported
 from tutor.celery import app
 from tutor.chat import providers
 
@@ -42,6 +45,9 @@ class Command(BaseCommand):
             except Fault as fault:
                 self.stdout.write(f"FAIL  {name}: {fault}")
                 failed.append(name)
+        with suppress(DatabaseError):  # That has been reported above.
+            for warning in [*Budget.current().price_warnings(), *Reported.objects.all()]:
+                self.stdout.write(f"warn  {warning}")
         if failed:
             raise CommandError(f"To mend: {', '.join(failed)}.")
 
@@ -101,5 +107,6 @@ def try_model(setting: str) -> str:
     try:
         asyncio.run(providers.say_hello(name))
     except providers.ModelFailed as error:
-        raise Fault(f"{name} {error}. Check {setting}, and its provider's key and URL.") from error
+        mend = error.mend or f"Check {setting}, and its provider's key and URL."
+        raise Fault(f"{name} {error}. {mend.replace(providers.SETTING, setting)}") from error
     return name

@@ -17,6 +17,7 @@ from django.utils import timezone
 from lessons.runs.models import Worker
 from tutor import environment, starting
 from tutor.accounts.models import User
+from tutor.chat import providers
 from tutor.processes import WorkerProcess
 from tutor.request_limits import HeadDeadlineProtocol
 
@@ -58,6 +59,7 @@ class Command(BaseCommand):
             with nullcontext() if no_worker else WorkerProcess():
                 from tutor import urls  # noqa: F401 - or the first visitor would wait for it
 
+                providers.load_tutor_model()
                 gc.freeze()  # Full collections would pause requests to scan every import.
                 server.run([listener])
 

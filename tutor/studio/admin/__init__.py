@@ -1,3 +1,3 @@
-from tutor.studio.admin import course, records
+from tutor.studio.admin import course, glossary, records
 
-__all__ = ["course", "records"]
+__all__ = ["course", "glossary", "records"]

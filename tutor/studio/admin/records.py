@@ -60,5 +60,5 @@ class ProgressAdmin(RecordAdmin[Progress]):
 
 @admin.register(Message)
 class MessageAdmin(RecordAdmin[Message]):
-    list_display = ["created_at", "user", "lesson", "model"]
+    list_display = ["created_at", "user", "lesson", "model", "ending"]
     list_filter = ["lesson"]

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from lessons.catalog import exporting
-from lessons.catalog.folders import write_course
+from lessons.catalog.folders import write_course, write_glossary
 from lessons.catalog.models import Lesson
 
 
@@ -20,6 +20,7 @@ class Command(BaseCommand):
         tracks = exporting.course()
         try:
             removed = write_course(folder, tracks)
+            write_glossary(folder, exporting.glossary(tracks))
         except OSError as error:
             raise CommandError(error) from error
         self.stdout.write(f"Lessons written to {folder}: {sum(len(t.lessons) for t in tracks)}")

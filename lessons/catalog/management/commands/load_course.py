@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from lessons.catalog.folders import BUNDLED_COURSE, read_course
+from lessons.catalog.folders import BUNDLED_COURSE, read_course, read_glossary
 from lessons.catalog.loading import load
 from lessons.lab.manifests import LessonError
 
@@ -22,10 +22,13 @@ class Command(BaseCommand):
         self, *args: Any, folder: Path | None, dry_run: bool, overwrite: bool, **options: Any
     ) -> None:
         try:
-            tracks = read_course(folder or BUNDLED_COURSE)
+            course = folder or BUNDLED_COURSE
+            tracks, glossary = read_course(course), read_glossary(course)
+            changes = load(
+                tracks, glossary, bundled=not folder, overwrite=overwrite, dry_run=dry_run
+            )
         except (LessonError, OSError) as error:
             raise CommandError(f"{str(error).rstrip('.')}. Nothing was loaded.") from error
-        changes = load(tracks, bundled=folder is None, overwrite=overwrite, dry_run=dry_run)
         if not options["verbosity"]:
             return
         for change in changes:

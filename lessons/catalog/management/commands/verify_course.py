@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course
+from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course, read_glossary
 from lessons.catalog.verification import verify
 from lessons.lab.grader import Grader
 from lessons.lab.manifests import LessonError
@@ -48,4 +48,5 @@ class Command(BaseCommand):
 def _lessons_in(folder: Path) -> dict[str, LessonSource]:
     if (folder / "lesson.toml").is_file():
         return {folder.resolve().name: find_lesson(str(folder.resolve()))}
+    read_glossary(folder)
     return {slug: each for track in read_course(folder) for slug, each in track.lessons.items()}

@@ -1,73 +1,20 @@
-"""The built-in coach. It is not a language model: it goes by the last run, the hints and the
-course's text, and says so when those hold no answer."""
+"""What the coach says about the learner's last run."""
 
-import re
 from collections.abc import Iterator
 
 from lessons.lab import report as reports
 from lessons.lab.report import Report, Verdict
+from tutor.chat.coach import LIMITS
 from tutor.chat.context import Context
 from tutor.chat.markdown import literal
-from tutor.chat.passages import keywords
-
-_ABOUT_A_STEP = re.compile(
-    r"\bstep (\d{1,4}) (?:of|in) (?:my|the) trace|\btrace\b.*\bstep (\d{1,4})"
-)
-_WANTS_THE_ANSWER = re.compile(
-    r"\bsolution\b|\b(?:give|show|tell|write|paste|print)\b.{0,30}\b(?:answer|code|for me)\b"
-)
-_ABOUT_THE_RUN = re.compile(
-    r"\b(?:stuck|wrong|fail\w*|crash\w*|help|hints?|broken|fix|mend|bug|lost|next|pass\w*)\b"
-    r"|\bmy (?:run|code|program|error)\b|\bthis error\b|(?:not|n.t) work|\bline \d"
-)
-_LIMITS = "I'm the built-in coach, not a language model"
 
 
-def reply(question: str, context: Context) -> str:
-    asked = question.casefold()
-    if step := _ABOUT_A_STEP.search(asked):
-        return _about_a_step(context.report, int(step[1] or step[2]))
-    if _WANTS_THE_ANSWER.search(asked):
-        if context.may_see_solution:
-            return "“Compare with the solution”, at the foot of the lesson, shows it beside yours."
-        return f"I won't write it for you, but here is a way on.\n\n{_about_the_run(context)}"
-    if not keywords(question) and context.history:
-        # "Tell me more" carries on from the last question that named a subject.
-        earlier = [each.question for each in context.history if keywords(each.question)]
-        return reply(earlier[-1], context) if earlier else _about_the_run(context)
-    if _ABOUT_THE_RUN.search(asked) or not keywords(question):
-        return _about_the_run(context)
-    return _about_a_concept(question, context)
-
-
-def _first_unsaid(advice: list[str], context: Context) -> str | None:
-    said = [message.reply for message in context.history]
-    return next((each for each in advice if not any(each in old for old in said)), None)
-
-
-def _about_a_concept(question: str, context: Context) -> str:
-    passages = context.course.search(question, near=context.slug)
-    quotes = [
-        f"From “{each.heading}” in [{literal(each.title)}](/lessons/{each.slug}/):\n\n> {each.text}"
-        for each in passages
-    ]
-    words = keywords(question)
-    quotes += [
-        f"Hint {number}: {hint}"
-        for number, hint in enumerate(context.lesson.manifest.hints, 1)
-        if all(word in hint.casefold() for word in words)
-    ]
-    found = "nothing more" if quotes else "nothing"
-    return _first_unsaid(quotes, context) or (
-        f"I found {found} on that in the course. {_LIMITS}: I search the course's English text and "
-        "read your last run. Try other words, or ask me what is wrong with your program."
-    )
-
-
-def _about_the_run(context: Context) -> str:
+def about_the_run(context: Context) -> str:
     advice = list(_ladder(context))
-    text = _first_unsaid(advice, context) or (
-        f"{advice[0]}\n\nThat is all I have. {_LIMITS}. Change one thing and run again, and I'll "
+    said = [message.reply for message in context.history]
+    unsaid = (each for each in advice if not any(each in reply for reply in said))
+    text = next(unsaid, None) or (
+        f"{advice[0]}\n\nThat is all I have. {LIMITS}. Change one thing and run again, and I'll "
         "look at the result."
     )
     if context.code_changed_since_run:
@@ -116,7 +63,7 @@ def _story(report: Report) -> str:
     return "\n\n".join([opening, "\n".join(told[:10])]) if told else ""
 
 
-def _about_a_step(report: Report | None, number: int) -> str:
+def about_a_step(report: Report | None, number: int) -> str:
     if not (report and 1 <= number <= len(report.trace)):
         return f"Your last run has no step {number}."
     return _tell(number, report.trace[number - 1])

@@ -1,0 +1,1 @@
+"""The glossary, and searching it together with the lessons' pages. No Django."""

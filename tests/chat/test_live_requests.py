@@ -1,0 +1,162 @@
+"""What a program asks for reaches the provider, and what the provider says reaches the program."""
+
+import json
+from contextlib import contextmanager
+from dataclasses import replace
+
+import anthropic
+import httpx2
+import openai
+import pytest
+
+from lessons.lab.model import service
+from lessons.lab.model.conversation import Reply, say
+from lessons.lab.relay import relayed_model
+from lessons.lab.warm_up import practice_model
+from lessons.runs.models import Run
+from tests.support.provider import Ends, Refuses
+from tutor.chat.live.service import relay
+
+HELLO = [{"role": "user", "content": "Hello"}]
+SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+SCHEMA["additionalProperties"] = False
+TOOL = {"name": "weather", "description": "The weather.", "input_schema": SCHEMA}
+CALL = {"type": "tool_use", "id": "a", "name": "weather", "input": {"city": "Atlantis"}}
+ERROR = {"type": "tool_result", "tool_use_id": "a", "content": "No such city", "is_error": True}
+AFTER_AN_ERROR = [*HELLO, {"role": "assistant", "content": [CALL]}]
+AFTER_AN_ERROR += [{"role": "user", "content": [ERROR]}]
+CLAUDE, RESPONSES, CHAT = "anthropic:claude-haiku-4-5", "openai:gpt-5.4-mini", "openai-chat:any"
+
+
+class Program:
+    """The real SDKs, answered as the examiner would answer them in a live run."""
+
+    def __init__(self, relay):
+        self.changes, model = relay.changes, relayed_model(relay.answer)
+
+        def handle(request):
+            exchange = service.answer(model, "POST", request.url.path, request.content)
+            return httpx2.Response(exchange.status, headers=exchange.headers, content=exchange.body)
+
+        http = {"http_client": httpx2.Client(transport=httpx2.MockTransport(handle))}
+        self.openai = openai.OpenAI(api_key="none", base_url="http://127.0.0.1/v1", **http)
+        self.anthropic = anthropic.Anthropic(api_key="none", base_url="http://127.0.0.1", **http)
+
+    def create(self, **fields):
+        return self.anthropic.messages.create(
+            **{"model": "any", "max_tokens": 100, "messages": HELLO} | fields
+        )
+
+    def was_told(self, words):
+        return any(words in change for change in self.changes)
+
+
+@pytest.fixture
+def live(learner, lesson, settings, provider, monkeypatch):
+    """`sent` is the provider's last request. The practice model stands in for two protocols."""
+
+    @contextmanager
+    def start(model, reply=None):
+        settings.LIVE_MODEL = model
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        run = Run.objects.create(user=learner, lesson=lesson, revision=lesson.published, seed=1)
+        with practice_model(lambda _: reply or say("Hi")) as trace, relay(run) as relayed:
+            program = Program(relayed)
+            program.sent = lambda: json.loads(trace.exchanges[-1].request)
+            with monkeypatch.context() as patch:
+                if model == CHAT:
+                    patch.setenv("OPENAI_BASE_URL", provider.settings["OPENAI_BASE_URL"])
+                    program.sent = lambda: provider.requests[-1]
+                yield program
+
+    return start
+
+
+def test_is_error_is_carried_or_its_change_is_told(live):
+    with live(CLAUDE) as program:
+        program.create(messages=AFTER_AN_ERROR, tools=[TOOL])
+        assert program.sent()["messages"][-1]["content"][0]["is_error"] is True
+        assert program.changes == []
+    with live(CHAT) as program:
+        program.create(messages=AFTER_AN_ERROR, tools=[TOOL])
+        assert json.loads(program.sent()["messages"][-1]["content"]) == {"error": "No such city"}
+        assert program.was_told("`is_error`")
+
+
+@pytest.mark.parametrize(
+    ("choice", "sent"),
+    [
+        ({"type": "none"}, "none"),
+        ({"type": "any"}, "required"),
+        (
+            {"type": "tool", "name": "weather"},
+            {"type": "function", "function": {"name": "weather"}},
+        ),
+    ],
+)
+def test_tool_choice_is_carried_with_all_the_tools(live, choice, sent):
+    with live(CHAT) as program:
+        program.create(tools=[TOOL, {**TOOL, "name": "other"}], tool_choice=choice)
+        assert (program.sent()["tool_choice"], len(program.sent()["tools"])) == (sent, 2)
+
+
+@pytest.mark.parametrize("model", [CLAUDE, RESPONSES, CHAT])
+def test_a_schema_for_the_output_is_sent_as_one(live, model):
+    with live(model) as program:
+        program.create(output_config={"format": {"type": "json_schema", "schema": SCHEMA}})
+        sent = program.sent()
+        form = sent.get("output_config") or sent.get("text") or sent["response_format"]
+        form = form.get("format") or form["json_schema"]
+        assert form["schema"]["properties"] == SCHEMA["properties"]
+        assert program.changes == []
+
+
+@pytest.mark.parametrize("model", [CLAUDE, RESPONSES])
+def test_a_stop_sequence_ends_the_reply(live, model):
+    with live(model, say("One END two")) as program:
+        reply = program.create(stop_sequences=["END"])
+        assert (reply.content[0].text, reply.stop_reason) == ("One ", "stop_sequence")
+        assert reply.stop_sequence == "END"
+        assert ("stop_sequences" in program.sent()) == (model == CLAUDE)
+        assert program.was_told("the site cut the reply") == (model == RESPONSES)
+
+
+def test_chat_completions_is_sent_the_stop_sequences(live):
+    with live(CHAT) as program:
+        program.create(stop_sequences=["END"])
+        assert program.sent()["stop"] == ["END"]
+        assert program.was_told("does not say if a stop sequence was met")
+
+
+def test_a_refusal_reaches_each_sdk_as_one(live, provider):
+    provider.pieces = [Refuses("I cannot.")]
+    with live(CHAT) as program:
+        assert program.create().stop_reason == "refusal"
+        chat, responses = program.openai.chat.completions, program.openai.responses
+        assert chat.create(model="a", messages=HELLO).choices[0].message.refusal == "I cannot."
+        assert responses.create(model="a", input="Hi").output[0].content[0].refusal == "I cannot."
+        with chat.stream(model="a", messages=HELLO) as stream:
+            assert stream.get_final_completion().choices[0].message.refusal == "I cannot."
+        with responses.stream(model="a", input="Hi") as stream:
+            assert stream.get_final_response().output[0].content[0].refusal == "I cannot."
+        provider.pieces = [Ends("content_filter")]
+        assert chat.create(model="a", messages=HELLO).choices[0].finish_reason == "content_filter"
+    with live(CLAUDE, replace(Reply(), is_refusal=True)) as program:
+        assert program.create().stop_reason == "refusal"
+
+
+def test_a_small_limit_is_kept_or_its_change_is_told(live):
+    with live(CLAUDE) as program:
+        program.create(max_tokens=5)
+        assert (program.sent()["max_tokens"], program.changes) == (5, [])
+    with live(RESPONSES) as program:
+        program.create(max_tokens=5)
+        assert program.sent()["max_output_tokens"] == 16
+        assert program.was_told("raised to 16")
+
+
+def test_a_request_that_the_model_would_cut_is_refused(live, settings):
+    settings.LIVE_CONTEXT_TOKENS = 4096
+    with live(CHAT) as program, pytest.raises(anthropic.BadRequestError, match="can read 4,096"):
+        program.create(system="word " * 4000)
