@@ -1,8 +1,8 @@
 """How large a request may be, and how long it may take to arrive."""
 
 import asyncio
-import threading
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.conf import settings
@@ -21,9 +21,10 @@ Application = Callable[..., Awaitable[None]]
 
 _CUT_SHORT, _SIZE = "tutor.cut_short", "tutor.body_size"
 _TOO_SLOW, _TOO_LARGE = 408, 413
-# Decoding a form can take 80 times its size in memory, so large ones take turns.
+# Decoding a form can take 80 times its size in memory, which malloc then keeps for that thread.
+# So one thread decodes all the large ones.
 _LARGE_FORM = 32 * KIB
-_decoding = threading.Lock()
+_decoder = ThreadPoolExecutor(1)
 
 
 class HeadDeadlineProtocol(H11Protocol):
@@ -113,8 +114,7 @@ class RefusalMiddleware(MiddlewareMixin):
             limit = _limit(request.path, is_staff=request.user.is_staff)
             if _CUT_SHORT in scope or size > limit:
                 return _too_large(request, limit)
-            with _decoding:
-                len(request.POST)
+            _decoder.submit(lambda: request.POST).result()
         return None
 
 

@@ -1,5 +1,7 @@
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -56,6 +58,18 @@ def test_a_visitors_large_form_is_refused_with_its_limit(site, path, status, wor
 
 def test_a_program_at_its_limit_fits_however_it_is_encoded(site):
     Learner(site.url).sign_up().submit("\r\n" * 64 * KIB)
+
+
+def test_many_forms_at_the_limit_cost_the_memory_of_one(site):
+    def peak_mib():
+        status = Path(f"/proc/{site.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / KIB
+
+    visitor, before = Learner(site.url), peak_mib()
+    visitor.http.get("/accounts/login/")
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(lambda _: visitor.post("/accounts/logout/", a="%" * 160 * KIB), range(12)))
+    assert peak_mib() - before < 120
 
 
 def test_a_stalled_body_is_given_up(site):
