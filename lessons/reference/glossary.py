@@ -49,7 +49,7 @@ def read(text: str) -> list[Entry]:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise LessonError(f"{FILE}: {error}") from error
-    if tables.get("format", FORMAT) != FORMAT and not isinstance(tables["format"], dict):
+    if tables.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise LessonError(f"{FILE}: this release reads format {FORMAT}, so upgrade Agent Tutor")
     entries = [_entry(slug, fields) for slug, fields in tables.items() if slug != "format"]
     owners: dict[str, str] = {}

@@ -18,6 +18,7 @@ _WELL_KNOWN = 5
 _EVERYDAY = 14
 # A term that this share of the texts hold, such as "model", is not a longer question's subject.
 _EVERYWHERE = 0.15
+_COMPARING = {"between", "vs", "versus"}
 
 
 class Vocabulary:
@@ -87,7 +88,8 @@ class Vocabulary:
             return True
         is_everyday = len(phrase) == 1 and self._texts.holding(phrase) >= _EVERYDAY
         is_alone = telling == set(asked) - FILLER
-        return not is_everyday or is_alone or _is_meant_as_code(question, phrase)
+        is_compared = len(asked) < 9 and bool(_COMPARING.intersection(asked))
+        return not is_everyday or is_alone or is_compared or _is_meant_as_code(question, phrase)
 
 
 def _terms(glossary: Glossary) -> dict[str, list[Entry]]:

@@ -11,7 +11,7 @@ _PARSER = parser().disable("image")
 
 
 def to_html(reply: str) -> SafeString:
-    attributes = {"a": {"href"}, "span": {"class"}, "ol": {"start"}}
+    attributes = {"a": {"href"}, "span": {"class"}, "ol": {"start"}, "pre": {"tabindex"}}
     html = nh3.clean(
         _PARSER.render(_with_links(reply)), attributes=attributes, url_schemes={"https", "http"}
     )

@@ -14,7 +14,7 @@ from tutor.chat.quoting import link_to, quote
 _CANDIDATES = 8
 # A second passage is quoted if it scores at least this share of the first.
 _NEARLY_AS_GOOD = 0.6
-_WORTH_ADDING = 0.3
+_WORTH_ADDING = 0.4
 _MOST_QUOTED = 3
 _ASKS_WHAT_IT_IS = re.compile(r"(?is)^(?!.*\b(?:why|how|when|should|can|if|ok|okay|differen\w+)\b)")
 
@@ -51,7 +51,7 @@ def _best_of(ranked: list[Hit], found: Found, context: Context) -> list[Text]:
 
 
 def _is_worth_adding(hit: Hit, top: float) -> bool:
-    return hit.score >= top * _WORTH_ADDING and hit.words_matched > 1
+    return hit.score >= top * _WORTH_ADDING and hit.words_matched > 1 and hit.coverage > 0.4
 
 
 def _defines(text: Text, entries: list[Entry]) -> bool:
@@ -73,9 +73,10 @@ def more(question: str, found: Found, context: Context) -> str:
     return next((each for hit in good if (each := quote(hit.text, context)) not in said), "")
 
 
-def no_answer(found: Found, what: str = "no answer to that") -> str:
+def no_answer(found: Found, context: Context, what: str = "no answer to that") -> str:
     ranked = [hit.text for hit in found.hits if isinstance(hit.text, Entry)]
-    nearest = ", ".join(map(link_to, list(dict.fromkeys([*ranked[:3], *found.named]))[:3]))
+    taught_here = [each for each in context.course.glossary.entries if each.lesson == context.slug]
+    nearest = ", ".join(map(link_to, (ranked or found.named or taught_here)[:3]))
     return (
         f"I found {what} in the course. {LIMITS}: I search the course's English text and read "
         "your last run. Try other words, or ask me what is wrong with your program.\n\n"

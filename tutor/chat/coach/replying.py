@@ -48,7 +48,7 @@ def _courtesy(message: str) -> str:
 def _about_an_idea(question: str, context: Context) -> Said:
     found = context.course.search(question, near=context.slug)
     if not (text := ideas.answer(question, found, context)):
-        return Said(ideas.no_answer(found), is_free=True)
+        return Said(ideas.no_answer(found, context), is_free=True)
     report = context.report
     raised = _EXCEPTION.findall(report.message) if report else []
     if any(entry.term.strip("`") in raised for entry in found.named):
@@ -68,7 +68,7 @@ def _more(context: Context) -> Said:
         if (kind := kind_of(message.question)) is Kind.IDEA:
             found = context.course.search(message.question, near=context.slug)
             text = ideas.more(message.question, found, context)
-            return Said(text or ideas.no_answer(found, "nothing more on that"), is_free=not text)
+            return Said(text or ideas.no_answer(found, context, "nothing more on that"), not text)
         if kind not in (Kind.MORE, Kind.COURTESY):
             break
     return Said(about_the_run(context))

@@ -58,8 +58,11 @@ class Lines:
         words = _bare(tokens(text))
         # The last word may be unfinished, and so may an entity such as &quot; before it.
         sure = words if text[-1].isspace() else _bare(tokens(re.sub(r"\S+$", "", text)))
-        for start in range(len(tokens(text.partition(" ")[0]))):
-            for line in self._by_start.get(words[start], {}):
+        first_word = text.partition(" ")[0]
+        for start in range(len(tokens(first_word))):
+            for line, written in self._by_start.get(words[start], {}).items():
+                if written[0] in "\"'" and written[0] not in first_word:
+                    continue  # Or prose would wait at each word that a string begins with.
                 if line[: len(sure[start:])] == sure[start:][: len(line)]:
                     yield line
 

@@ -14,6 +14,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.utils import timezone
 
+from lessons.catalog import reference
 from lessons.runs.models import Worker
 from tutor import environment, starting
 from tutor.accounts.models import User
@@ -82,6 +83,7 @@ class Command(BaseCommand):
         reported = Worker.objects.filter(seen_at__gte=timezone.now()).exclude(
             is_ready=False, problem=""
         )
+        reference.index()  # Or the first question would wait for it.
         while not (server.started and (no_worker or reported.exists())):
             time.sleep(0.1)
         if (worker := reported.first()) and worker.problem:
