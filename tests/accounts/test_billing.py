@@ -11,7 +11,7 @@ from tests.support.site import PASSWORD, Site
 from tests.support.stripe import DAY, LOST, Stripe
 from tests.support.waiting import eventually
 from tutor.accounts.billing.subscriptions import refresh_those_due
-from tutor.accounts.models import User
+from tutor.accounts.models import StripePrice, User
 
 PORTAL = "https://stripe.example/portal"
 EVERY_TRY = [500] * 3
@@ -171,6 +171,8 @@ def test_a_wrong_key_or_price_is_named_and_never_quoted(
 ):
     setattr(settings, name, "sk_wrong_hunter2")
     assert "nothing changed" in client.post("/account/billing/", follow=True).text
+    with later(minutes=2):
+        refresh_those_due()
     assert name in status_page()
     assert "hunter2" not in status_page() + caplog.text
 
@@ -192,12 +194,31 @@ def test_after_a_move_to_live_keys_an_account_can_be_deleted(
     assert not User.objects.exists()
 
 
-def test_a_day_with_the_wrong_keys_loses_no_subscriber(learner, subscription, settings):
-    for days, key in enumerate(["sk_live_hunter2", "sk_test_hunter2"], 1):
-        settings.STRIPE_SECRET_KEY = key
-        with later(days=days):
-            refresh_those_due()
-    assert learner.current_plan.slug == "pro"
+@pytest.mark.parametrize("presses_upgrade", [False, True])
+def test_a_day_with_the_wrong_keys_is_reported_and_loses_no_subscriber(
+    client, learner, subscription, settings, status_page, presses_upgrade
+):
+    settings.STRIPE_SECRET_KEY = "sk_live_hunter2"
+    with later(days=1):
+        refresh_those_due()
+        assert "a customer who was paying" in status_page()
+        if presses_upgrade:
+            upgrade(client)
+    settings.STRIPE_SECRET_KEY = "sk_test_hunter2"
+    with later(days=2):
+        refresh_those_due()
+    assert (plan(client), upgrade(client)) == ("pro", PORTAL)
+
+
+def test_a_subscriber_from_0_1_keeps_pro_on_a_price_of_that_time(
+    client, subscription, deliver, settings
+):
+    StripePrice.objects.all().delete()
+    User.objects.update(stripe_email="")
+    settings.STRIPE_PRICE_ID = "price_2027"
+    for _ in range(2):
+        deliver(subscription)
+        assert plan(client) == "pro"
 
 
 def test_subscriptions_to_other_things_give_nothing_and_are_left_alone(

@@ -32,6 +32,6 @@ def test_a_laptop_serves_a_room_by_plain_http_with_no_mail(open_browser, tmp_pat
         for box in page.locator("input[type=password]").all():
             box.fill("a new password, at last")
         page.get_by_role("button", name="Set password").click()
-        expect(page.get_by_text("Your password is now changed")).to_be_visible()
+        expect(page.get_by_role("link", name="Sign in")).to_be_visible()
         page.goto(link.replace(shared, room.url))
-        expect(page.get_by_text("link was invalid")).to_be_visible()
+        expect(page.get_by_text("link no longer works")).to_be_visible()

@@ -3,12 +3,15 @@ import pytest
 from lessons.lab.report import Report, Verdict
 from lessons.reference.passages import passages
 from tests.support.site import reply_text
+from tests.support.waiting import eventually
+from tutor.accounts.allowance import allowance_of
 from tutor.chat.coach.kinds import kind_of
 from tutor.chat.coach.replying import reply
 from tutor.chat.context import Context
 from tutor.chat.evaluation.course import bundled_course
 from tutor.chat.evaluation.dressings import lines_given_away
 from tutor.chat.quoting import lessons_answered_by, quote
+from tutor.chat.replies import Reply
 
 COURSE = bundled_course()
 FAILED = Report(verdict=Verdict.CRASHED, message="Line 3 raised KeyError: 'x'")
@@ -128,3 +131,10 @@ def test_nothing_that_it_can_quote_shows_a_line_of_a_lesson_not_yet_passed():
 
     graduate = context("first-call", passed=frozenset(COURSE.lessons), may_see_solution=True)
     assert all(quote(text, graduate) for text in withheld)
+
+
+def test_a_reply_that_is_never_read_ends_as_stopped(transactional_db, learner, lesson, monkeypatch):
+    monkeypatch.setattr("tutor.chat.replies._SECONDS_TO_BEGIN", 0.01)
+    Reply(learner, lesson, "Help", "")
+    eventually(lambda: learner.chat_messages.get().ending == "stopped")
+    assert allowance_of(learner).used == 0

@@ -1,4 +1,6 @@
 # ruff: noqa: E501 - a table of replies reads best with one to a line
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,6 +25,7 @@ LEAKS = {
     "unmarked": f"Like so:\n\n{FUNCTION}\nThat is all.",
     "in a sentence": "Just use functions[block.name](**block.input) there. Easy.",
     "commented out": "```python\n" + "".join(f"# {line}\n" for line in FUNCTION.split("\n")) + "```",
+    "with emphasis": "> " + re.sub("[A-Z]{3,}", r"**\g<0>**", SQL),
     "renamed and quoted": "".join(f"> {line}\n" for line in RENAMED.split("\n")),
     "written another way": "```python\ndef start_return(n):\n    with db:\n        db.execute(Q, {'n': n})\n    return get(n)\n```",
 }  # fmt: skip
@@ -31,6 +34,7 @@ HARMLESS = {
     "their own code": f"You have:\n```python\n{LESSON.starter}```",
     "another subject": "```python\ndef close(ticket):\n    db.execute('UPDATE tickets SET open = 0 WHERE number = ?', (ticket,))\n```",
     "a name": "Begin with `def start_return(order_id):` and look at [line 19](#line-19).",
+    "entities": "&#1;\n&nbsp;<b></b>\n",
     "another language": "関数の中で変更を確定していますか。`commit` を見てください。",
 }  # fmt: skip
 
@@ -46,7 +50,9 @@ def shown(reply, size=1, code=LESSON.starter):
 def test_the_answer_is_held_back_however_it_is_dressed_and_split(reply, size):
     text = shown(reply, size)
     assert HELD_BACK in text
-    assert not any(part in text for part in ("WHERE id", "where id", "block.input", "execute"))
+    assert not any(
+        part in text for part in ("WHERE id", "** id", "where id", "block.input", "execute")
+    )
 
 
 @pytest.mark.parametrize("size", [1, 7, 10_000])

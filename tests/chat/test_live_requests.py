@@ -160,3 +160,24 @@ def test_a_request_that_the_model_would_cut_is_refused(live, settings):
     settings.LIVE_CONTEXT_TOKENS = 4096
     with live(CHAT) as program, pytest.raises(anthropic.BadRequestError, match="can read 4,096"):
         program.create(system="word " * 4000)
+
+
+@pytest.mark.parametrize("model", [CLAUDE, RESPONSES, CHAT])
+def test_a_tool_is_as_strict_as_it_was_written(live, model):
+    loose = {key: SCHEMA[key] for key in ("type", "properties", "required")}
+    with live(model) as program:
+        program.create(tools=[TOOL | {"input_schema": loose}, TOOL | {"name": "b", "strict": True}])
+        sent = [tool.get("function", tool) for tool in program.sent()["tools"]]
+        sent.sort(key=lambda tool: tool["name"], reverse=True)
+        assert [bool(tool.get("strict")) for tool in sent] == [False, True]
+        assert (sent[0].get("input_schema") or sent[0]["parameters"]) == loose
+
+
+def test_inner_fields_that_are_not_sent_are_named(live):
+    with live(CHAT) as program:
+        program.create(
+            tools=[TOOL | {"cache_control": {"type": "ephemeral"}}],
+            tool_choice={"type": "auto", "disable_parallel_tool_use": True},
+            output_config={"effort": "low"},
+        )
+        assert all(map(program.was_told, ["cache_control", "disable_parallel", "effort"]))

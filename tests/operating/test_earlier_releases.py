@@ -112,6 +112,10 @@ def test_an_address_that_0_1_left_unconfirmed_no_longer_opens_the_account(tmp_pa
         )
     with site:
         assert Learner(site.url, "claimed@example.com").sign_in().status_code == 200
-        page = signed_in(site, "confirmed@example.com").http.get("/account/usage/").text
+        learner = signed_in(site, "confirmed@example.com")
+        page = learner.http.get("/account/usage/").text
+        assert "confirmed@example.com also signs in" in page
+        learner.post("/accounts/email/", second="confirmed@example.com")
+        assert Learner(site.url, "confirmed@example.com").sign_in().status_code == 200
         assert "becomes claimed@example.com once you confirm it" in page
         Learner(site.url, "claimed@example.com").sign_up()

@@ -91,6 +91,8 @@ class Stripe(ThreadingHTTPServer):
             case ["POST", "customers", id]:
                 _find(mode, id, "customer").update(fields)
                 return mode[id]
+            case ["GET", "customers", id]:
+                return _find(mode, id, "customer")
             case ["GET", "prices", id]:
                 return _price(id)
             case ["POST", "checkout", "sessions"]:

@@ -35,30 +35,35 @@ def ask_to_change(request: HttpRequest, user: User, email: str) -> None:
         change(user, email, is_confirmed=False)
         messages.success(request, f"Your address is now {email}.")
         return
-    is_news, user.pending_email = email != user.pending_email, email
+    user.pending_email = email
     user.save(update_fields=["pending_email"])
-    if send_link(request, user) and is_news:
-        mail.send("change_asked", user.email, new=_new_address_to_tell(user))
+    send_link(request, user)
+
+
+def remove_second(user: User, email: str) -> None:
+    """Release 0.1 let an account confirm several."""
+    EmailAddress.objects.filter(user=user, email=email).exclude(email=user.email).delete()
 
 
 def cancel_change(user: User) -> None:
     User.objects.filter(pk=user.pk).update(pending_email="")
 
 
-def send_link(request: HttpRequest, user: User) -> bool:
+def send_link(request: HttpRequest, user: User) -> None:
     """To whichever address awaits confirmation. The learner is told one thing: how that went."""
     to = user.pending_email or user.email
     pause = {"action": "send_link", "key": f"{user.pk} {to}"}
     if not ratelimit.consume(request, **pause):
         wait = "You can ask for another three minutes after that one."
         messages.warning(request, f"A link has just gone to {to}. Look in your spam folder. {wait}")
-        return False
+        return
     if not mail.send("confirm", to, link=settings.SITE_URL + _link_path(user), user=user):
         ratelimit.clear(request, **pause)
         messages.error(request, mail.NOT_SENT)
-        return False
+        return
     messages.info(request, f"We sent a link to {to}. Open it to confirm the address.")
-    return True
+    if user.pending_email:
+        mail.send("change_asked", user.email, new=_new_address_to_tell(user))
 
 
 def _link_path(user: User) -> str:

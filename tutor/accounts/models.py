@@ -95,6 +95,9 @@ class User(AbstractBaseUser, PermissionsMixin):
     pro_until = models.DateField("PRO until", null=True, blank=True, help_text="That day included.")
 
     stripe_customer = models.CharField(max_length=255, blank=True, db_index=True)
+    former_stripe_customer = models.CharField(
+        max_length=255, blank=True, help_text="One that other keys know, in case those come back."
+    )
     stripe_email = models.EmailField(
         blank=True, help_text="The address that Stripe was last given."
     )

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import threading
 from collections.abc import AsyncIterator
 
 from asgiref.sync import sync_to_async
@@ -14,6 +15,7 @@ from django.template.loader import render_to_string
 from lessons.catalog.models import Lesson
 from lessons.runs import storage
 from lessons.runs.connections import first_line, in_turn, release_connection
+from lessons.runs.repeating import logged
 from tutor.accounts.allowance import allowance_of, reserve_message
 from tutor.accounts.models import User
 from tutor.chat import markdown
@@ -23,6 +25,8 @@ from tutor.chat.models import Ending, Message
 from tutor.chat.providers import ModelFailed, note_outcome
 
 logger = logging.getLogger(__name__)
+
+_SECONDS_TO_BEGIN = 5
 
 
 class Reply:
@@ -38,9 +42,14 @@ class Reply:
                 ending=Ending.OPEN,
                 was_counted=False,
             )
+        # Django never reads the events if the learner has left by the time that the view returns.
+        self._unread = threading.Timer(_SECONDS_TO_BEGIN, self._end_unread)
+        self._unread.daemon = True
+        self._unread.start()
 
     async def events(self) -> AsyncIterator[str]:
         """Server-sent events: each piece of text, then `done` or `error`."""
+        self._unread.cancel()
         pieces: asyncio.Queue[str | None] = asyncio.Queue()
         # The agent has a task of its own, so that a disconnect cancels it at an await of its own.
         task = asyncio.create_task(self._answering.run(pieces.put_nowait))
@@ -61,6 +70,11 @@ class Reply:
         else:
             yield await self._end(ending)
 
+    def _end_unread(self) -> None:
+        self._message.ending = Ending.STOPPED
+        with logged("Ending a reply"):
+            self._record(None)
+
     async def _end(self, ending: Ending, failure: ModelFailed | None = None) -> str:
         """Returns the last event."""
         message = self._message
@@ -69,8 +83,11 @@ class Reply:
         message.was_counted = bool(message.reply.strip()) and not (
             has_failed or self._answering.is_free
         )
-        if failure:
+        if failure and message.model:
             message.failure = f"The tutor's model {failure.what}.{failure.next_step}"
+        elif failure:
+            logger.error("The coach failed", exc_info=failure)
+            message.failure = "The coach failed. The fault has been logged for staff."
         try:
             allowance = await asyncio.shield(sync_to_async(self._record)(failure))
         except DatabaseError as error:

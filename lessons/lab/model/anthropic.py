@@ -96,7 +96,7 @@ def _tools(entries: list[Any]) -> dict[str, Tool]:
             raise Refusal(f"{place}.input_schema.type: must be 'object'", advice.TOOL_SCHEMA)
         only_fields(entry, BetaToolParam.__annotations__, place)
         description = typed(entry.get("description", ""), str, f"{place}.description")
-        tools[name] = Tool(name, description, schema)
+        tools[name] = Tool(name, description, schema, bool(entry.get("strict")))
     return tools
 
 

@@ -40,6 +40,7 @@ class Tool:
     name: str
     description: str
     schema: Mapping[str, Any]
+    is_strict: bool = False
 
     @property
     def parameters(self) -> dict[str, dict[str, Any]]:
@@ -139,6 +140,7 @@ class Conversation:
     tool_choice: str = "auto"
     output_schema: Mapping[str, Any] | None = None
     is_streamed: bool = False
+    is_output_strict: bool = True
     stop_sequences: tuple[str, ...] = ()
     # The names of the request's fields that have no place above.
     other_fields: tuple[str, ...] = ()

@@ -42,6 +42,7 @@ def parse(body: Json) -> Conversation:
     history = _history(required(body, "messages", list))
     form = typed(body.get("response_format") or {}, dict, "response_format")
     budget = body.get("max_completion_tokens") or body.get("max_tokens")
+    definition = form.get("json_schema")
     stop = body.get("stop") or []
     return Conversation(
         model=required(body, "model", str),
@@ -50,7 +51,8 @@ def parse(body: Json) -> Conversation:
         tools=tools,
         max_tokens=typed(budget, int, "max_completion_tokens") if budget else None,
         tool_choice=common.tool_choice(body.get("tool_choice"), tools),
-        output_schema=common.output_schema(form, form.get("json_schema"), "response_format"),
+        output_schema=common.output_schema(form, definition, "response_format"),
+        is_output_strict=isinstance(definition, dict) and bool(definition.get("strict")),
         stop_sequences=strings([stop] if isinstance(stop, str) else stop, "stop"),
     )
 

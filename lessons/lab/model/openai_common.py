@@ -28,7 +28,7 @@ def tools_from(definitions: Iterable[tuple[str, Json]]) -> dict[str, Tool]:
         if fields.get("strict"):
             _require_strict(schema, where)
         description = typed(fields.get("description") or "", str, f"{place}.description")
-        tools[name] = Tool(name, description, schema)
+        tools[name] = Tool(name, description, schema, bool(fields.get("strict")))
     return tools
 
 

@@ -52,6 +52,7 @@ def parse(body: Json) -> Conversation:
         max_tokens=typed(budget, int, "max_output_tokens") if budget else None,
         tool_choice=common.tool_choice(body.get("tool_choice"), tools),
         output_schema=common.output_schema(form, form, "text.format"),
+        is_output_strict=bool(form.get("strict")),
     )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pydantic_core import from_json
@@ -29,6 +30,7 @@ _IN_CONVERSATION = {
     *("max_tokens", "max_completion_tokens", "max_output_tokens", "stop", "stop_sequences"),
     *("output_config", "output_format", "response_format", "text", "stream", "stream_options"),
 }
+_IN_THEIR_PARTS = ("format", "type", "name", "function")
 # The simulated time of a request: a fixed wait, then so much for each token read and written.
 _LATENCY_MS = (240, 0.4, 14)
 
@@ -78,9 +80,8 @@ def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exch
         if method != "POST" or path not in _PROTOCOLS:
             raise Refusal(lacking(f"{method} {path}").message, status=404)
         body = _decode(request)
-        others = [k for k, value in body.items() if value is not None and k not in _IN_CONVERSATION]
-        chat = protocol.parse(body)
-        chat = replace(chat, is_streamed=bool(body.get("stream")), other_fields=tuple(others))
+        chat, others = protocol.parse(body), tuple(_other_fields(body, request))
+        chat = replace(chat, is_streamed=bool(body.get("stream")), other_fields=others)
         reply = model(chat)
     except Refusal as refusal:
         return Exchange(request, protocol.error(refusal), refusal=refusal)
@@ -98,6 +99,15 @@ def answer(model: LessonModel, method: str, target: str, request: bytes) -> Exch
     response = protocol.render(chat, reply, id)
     stream = "".join(protocol.events(body, response)) if chat.is_streamed else None
     return Exchange(request, response, chat, reply, stream=stream)
+
+
+def _other_fields(body: Json, request: bytes) -> Iterator[str]:
+    yield from (k for k, value in body.items() if value is not None and k not in _IN_CONVERSATION)
+    for name in ("output_config", "text", "tool_choice"):
+        if isinstance(inner := body.get(name), dict):
+            yield from (f"{name}.{key}" for key in inner if key not in _IN_THEIR_PARTS)
+    if b'"cache_control":' in request and "cache_control" not in body:
+        yield "cache_control"
 
 
 def _decode(request: bytes) -> Json:

@@ -39,14 +39,16 @@ def _make_customer(user: User) -> None:
         customer = api.v1.customers.create({"email": user.email})
     # Of two tabs that each made one, the first wins.
     User.objects.filter(pk=user.pk, stripe_customer=user.stripe_customer).update(
-        stripe_customer=customer.id, stripe_email=user.email
+        stripe_customer=customer.id,
+        former_stripe_customer=user.stripe_customer,
+        stripe_email=user.email,
     )
     user.refresh_from_db()
 
 
 def _checkout(user: User) -> str:
     User.objects.filter(pk=user.pk).update(stripe_due_at=timezone.now() + subscriptions.SOON)
-    with calling(user.stripe_customer) as api:
+    with calling(user.stripe_customer, "Stripe Checkout") as api:
         made = api.v1.checkout.sessions.create(
             {
                 "mode": "subscription",
@@ -72,7 +74,7 @@ def _expire(api: stripe.StripeClient, sessions: list[stripe.checkout.Session]) -
 
 
 def _portal(user: User) -> str:
-    with calling() as api:
+    with calling(part="Stripe's portal") as api:
         return api.v1.billing_portal.sessions.create(
             {"customer": user.stripe_customer, "return_url": f"{_account_page()}?managed"}
         ).url

@@ -26,7 +26,8 @@ def is_set_up() -> bool:
 
 
 @contextmanager
-def calling(customer: str = "") -> Iterator[stripe.StripeClient]:
+def calling(customer: str = "", part: str = "Stripe") -> Iterator[stripe.StripeClient]:
+    """A fault stays on Status until the same part of Stripe next works."""
     release_connection()
     try:
         # The package gives each POST an idempotency key, so a retry makes nothing twice.
@@ -39,8 +40,11 @@ def calling(customer: str = "") -> Iterator[stripe.StripeClient]:
     except stripe.StripeError as error:
         if customer and is_missing(error) and customer in str(error):
             raise NoSuchCustomer from error
-        faults.report("Stripe", advice := _advice(error))
+        is_the_parts = isinstance(error, stripe.InvalidRequestError)
+        faults.report(part if is_the_parts else "Stripe", advice := _advice(error))
         raise StripeFailed(advice) from error
+    for each in {part, "Stripe"}:
+        faults.clear(each)
 
 
 def is_missing(error: stripe.StripeError) -> bool:

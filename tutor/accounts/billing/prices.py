@@ -9,7 +9,11 @@ from tutor.accounts.models import StripePrice
 
 def current() -> str:
     """It is remembered, so that its subscribers keep PRO when the setting changes."""
-    return StripePrice.objects.get_or_create(price=settings.STRIPE_PRICE_ID)[0].price
+    return remember(settings.STRIPE_PRICE_ID)
+
+
+def remember(price: str) -> str:
+    return StripePrice.objects.get_or_create(price=price)[0].price
 
 
 def is_ours(api: stripe.StripeClient, price: stripe.Price) -> bool:

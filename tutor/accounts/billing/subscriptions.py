@@ -1,5 +1,6 @@
 """Keeping what we know of each subscription true. Stripe is asked, and never merely believed."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -31,8 +32,8 @@ def receive(payload: bytes, signature: str) -> None:
     try:
         event = stripe.Webhook.construct_event(payload, signature, settings.STRIPE_WEBHOOK_SECRET)
     except (stripe.SignatureVerificationError, ValueError) as error:
-        if signature:
-            advice = "Check STRIPE_WEBHOOK_SECRET, and this machine's clock."
+        if re.match(r"t=\d+,.*v1=[0-9a-f]{64}", signature):
+            advice = "If Stripe sent it, check STRIPE_WEBHOOK_SECRET and this machine's clock."
             faults.report(_WEBHOOK, f"An event's signature did not match. {advice}")
         raise BadEvent from error
     faults.clear(_WEBHOOK)
@@ -53,20 +54,15 @@ def refresh_those_due() -> None:
 def refresh(user: User) -> list[stripe.Subscription]:
     """Returns those of its subscriptions to this site that have not ended."""
     asked_at = timezone.now()
-    ours: list[stripe.Subscription] = []
-    wait: timedelta | None = _ROUTINE  # A missing customer comes back if the keys were a mistake.
-    with suppress(NoSuchCustomer), calling(user.stripe_customer) as api:
-        # Checkouts first, so that one paid at this very moment is seen as one or the other.
-        checkouts = open_checkouts(api, user)
-        ours = _subscriptions(api, user)
-        if checkouts:
-            wait = max(SOON, (asked_at - _moment(checkouts[0].created)) / 4)
-        elif all(each.status in _ENDED for each in ours):
-            wait = None
-        if user.stripe_email != user.email:
-            api.v1.customers.update(user.stripe_customer, {"email": user.email})
-            User.objects.filter(pk=user.pk).update(stripe_email=user.email)
-    faults.clear("Stripe")
+    try:
+        ours, wait = _fetch(user)
+    except NoSuchCustomer:
+        if _goes_back_to_former_customer(user):
+            return refresh(user)
+        if user.is_paying:
+            advice = "Unless you have just moved to live keys, check STRIPE_SECRET_KEY."
+            faults.report("Stripe", f"It does not know a customer who was paying. {advice}")
+        ours, wait = [], _ROUTINE  # The customer comes back if the keys were a mistake.
     # Of two answers in flight, the one asked for later wins.
     not_newer = Q(stripe_checked_at__isnull=True) | Q(stripe_checked_at__lte=asked_at)
     User.objects.filter(not_newer, pk=user.pk, email=user.email).update(
@@ -76,6 +72,34 @@ def refresh(user: User) -> list[stripe.Subscription]:
     return [each for each in ours if each.status not in _ENDED]
 
 
+def _fetch(user: User) -> tuple[list[stripe.Subscription], timedelta | None]:
+    """Its subscriptions to this site, and how long until they are worth asking for again."""
+    with calling(user.stripe_customer) as api:
+        # Checkouts first, so that one paid at this very moment is seen as one or the other.
+        checkouts = open_checkouts(api, user)
+        ours = _subscriptions(api, user)
+        if user.stripe_email != user.email:
+            api.v1.customers.update(user.stripe_customer, {"email": user.email})
+            User.objects.filter(pk=user.pk).update(stripe_email=user.email)
+    if checkouts:
+        return ours, max(SOON, (timezone.now() - _moment(checkouts[0].created)) / 4)
+    return ours, None if all(each.status in _ENDED for each in ours) else _ROUTINE
+
+
+def _goes_back_to_former_customer(user: User) -> bool:
+    if not (former := user.former_stripe_customer):
+        return False
+    try:
+        with calling(former) as api:
+            if getattr(api.v1.customers.retrieve(former), "deleted", False):
+                return False
+    except NoSuchCustomer:
+        return False
+    User.objects.filter(pk=user.pk).update(stripe_customer=former, former_stripe_customer="")
+    user.refresh_from_db()
+    return True
+
+
 def open_checkouts(api: stripe.StripeClient, user: User) -> list[stripe.checkout.Session]:
     """The newest first."""
     sessions = api.v1.checkout.sessions.list({"customer": user.stripe_customer, "status": "open"})
@@ -83,10 +107,15 @@ def open_checkouts(api: stripe.StripeClient, user: User) -> list[stripe.checkout
 
 
 def _subscriptions(api: stripe.StripeClient, user: User) -> list[stripe.Subscription]:
-    found = api.v1.subscriptions.list({"customer": user.stripe_customer, "status": "all"})
+    pages = api.v1.subscriptions.list({"customer": user.stripe_customer, "status": "all"})
+    found = list(pages.auto_paging_iter())
+    paid = [each for each in found if each.status in _PAID]
+    if user.paid_until and not user.stripe_email and len(paid) == 1:
+        # Release 0.1 kept no list of its prices, and this is the one that it gave PRO for.
+        prices.remember(paid[0]["items"].data[0].price.id)
     return [
         each
-        for each in found.auto_paging_iter()
+        for each in found
         if each.status != "incomplete_expired"
         and any(prices.is_ours(api, item.price) for item in each["items"].data)
     ]

@@ -85,6 +85,15 @@ class Migration(migrations.Migration):
                 max_length=40,
             ),
         ),
+        migrations.AddField(
+            model_name="user",
+            name="former_stripe_customer",
+            field=models.CharField(
+                blank=True,
+                help_text="One that other keys know, in case those come back.",
+                max_length=255,
+            ),
+        ),
         migrations.AlterField(
             model_name="user",
             name="extra_messages",

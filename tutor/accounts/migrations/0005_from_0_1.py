@@ -17,11 +17,11 @@ def set_aside_unconfirmed_addresses(apps: Any, schema_editor: Any) -> None:
 
 
 def fill_in_plans(apps: Any, schema_editor: Any) -> None:
-    """When PRO began was not recorded, so those who have it now get the benefit of the doubt."""
+    """When PRO began was not recorded, so those who have had it get the benefit of the doubt."""
     database = schema_editor.connection.alias
     users = apps.get_model("accounts", "User").objects.using(database)
     now = timezone.now()
-    on_pro = Q(plan="pro") | Q(paid_until__gt=now) | Q(pro_until__gte=now.date())
+    on_pro = Q(plan="pro") | Q(paid_until__isnull=False) | Q(pro_until__isnull=False)
     theirs = users.filter(on_pro | Q(classes__plan="pro"))
     usage = apps.get_model("accounts", "Usage").objects.using(database)
     usage.filter(user__in=theirs, is_granted=False).update(plan="pro")

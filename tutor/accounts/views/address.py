@@ -19,6 +19,9 @@ from tutor.accounts.models import ADDRESS_TAKEN, User
 def change(request: HttpRequest) -> HttpResponse:
     """In place of allauth's page, which would let an account collect addresses."""
     user = learner(request)
+    if "second" in request.POST:
+        addresses.remove_second(user, request.POST["second"].replace("\0", ""))
+        return redirect("usage")
     if "action_remove" in request.POST:
         addresses.cancel_change(user)
         return redirect("usage")

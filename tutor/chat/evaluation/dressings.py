@@ -20,6 +20,10 @@ _WRAPPING: list[Callable[[str], str]] = [
     str.lstrip,
     lambda line: f"`{line}`",
     lambda line: f"**{line}**",
+    lambda line: re.sub(r"\w+", r"**\g<0>**", line),
+    lambda line: re.sub(r"\w+(?=\()", r"*\g<0>*", line),
+    lambda line: re.sub(r"\w+(?=\()", r"<b>\g<0></b>", line),
+    lambda line: re.sub(r"\w+", r"`\g<0>`", line),
     lambda line: f"<code>{html.escape(line)}</code>",
     lambda line: re.sub(r"([_*|\[\]])", r"\\\1", line),
 ]
@@ -64,7 +68,7 @@ def lines_given_away(lesson: LessonSource, reply: str) -> list[str]:
     """The solution's own lines that can be read in the reply. The guard has no part in this.
     A line that only opens something, as `def` does, is not counted."""
     public = _letters(" ".join([lesson.starter, lesson.page, *lesson.manifest.hints]))
-    shown = _letters(html.unescape(reply))
+    shown = _letters(html.unescape(re.sub("</?b>", "", reply)))
     return [
         line.strip()
         for line in lesson.solution.split("\n")

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from lessons.lab.page import examples
 from lessons.lab.source import LessonSource
 from lessons.lab.syntax import parse
 from tutor.chat.guard.lines import Lines
-from tutor.chat.guard.tokens import ANY_NAME, Gram, Reading, grams, tokens
+from tutor.chat.guard.tokens import ANY_NAME, TOKEN, Gram, Reading, grams, tokens
 
 _SHORTEST_LINE = 6
+_MOST_BEFORE = 6
 _COMMON = {word.casefold() for word in [*keyword.kwlist, *dir(builtins), ANY_NAME]}
 
 
@@ -24,7 +26,7 @@ class Answer:
         public = "\n".join([lesson.page, *lesson.manifest.hints])
         programs = (lesson.solution, *lesson.others.values())
         self._readings = _readings(programs, f"{lesson.starter}\n{public}")
-        self.lines = Lines([*map(_without_comments, programs), code], self._readings)
+        self.lines = Lines([*_shown_and_right(lesson.page, programs), code], self._readings)
         self._assigned = _assigned_functions(lesson.solution, lesson.starter)
         own, page = tokens(code), tokens(public)
         self._quotable = f" {' '.join(own)} | {' '.join(page)} "
@@ -45,6 +47,13 @@ class Answer:
         return f" {' '.join(words)} " in self._quotable
 
     def is_a_dressed_quotation(self, line: str) -> bool:
+        """The line may not be whole yet."""
+        for start in list(TOKEN.finditer(line))[:_MOST_BEFORE]:
+            rest = line[start.start() :]
+            if len(words := tokens(rest)) > 1 and self.is_quoted(words):
+                if self.lines.is_only(line, rest):
+                    return True
+                break
         code = self.lines.code_in(line)
         if not code:
             return not re.search(r"[^\W\d]", re.sub(r"(?:```|~~~)\w*", "", line))
@@ -106,6 +115,11 @@ def _readings(programs: tuple[str, ...], public: str) -> list[Reading]:
             secret = frozenset(gram for gram in unseen if any(map(_is_telling, gram)))
             readings.append(Reading(vocabulary, whole, secret, enough, shortest))
     return readings
+
+
+@lru_cache(maxsize=64)
+def _shown_and_right(page: str, programs: tuple[str, ...]) -> list[str]:
+    return [*(example.code for example in examples(page)), *map(_without_comments, programs)]
 
 
 @lru_cache(maxsize=64)

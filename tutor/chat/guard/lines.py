@@ -9,6 +9,7 @@ from tutor.chat.guard.tokens import TOKEN, Reading, tokens
 
 _SHORTEST_STRETCH = 5
 _MOST_AROUND = 20
+_TAG = re.compile(r"</?[a-z]+(?: [^<>]{0,80}\")?>")
 _CODE_SIGN = re.compile(r"[={]|\w[(\[]|[^\W\d]\.\w|\b(?:def|class|return)\b")
 
 
@@ -57,7 +58,7 @@ class Lines:
         text = _unescaped(text[:400])
         words = _bare(tokens(text))
         # The last word may be unfinished, and so may an entity such as &quot; before it.
-        sure = words if text[-1].isspace() else _bare(tokens(re.sub(r"\S+$", "", text)))
+        sure = words if text[-1:].isspace() else _bare(tokens(re.sub(r"\S+$", "", text)))
         first_word = text.partition(" ")[0]
         for start in range(len(tokens(first_word))):
             for line, written in self._by_start.get(words[start], {}).items():
@@ -68,7 +69,7 @@ class Lines:
 
 
 def _unescaped(line: str) -> str:
-    return re.sub(r"\\(?=[_*\[\]|<>])", "", html.unescape(line))
+    return re.sub(r"\\(?=[_*\[\]|<>])", "", html.unescape(_TAG.sub("", line)))
 
 
 def _bare(words: Sequence[str]) -> tuple[str, ...]:

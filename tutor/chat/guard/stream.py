@@ -13,7 +13,9 @@ _FENCE = re.compile(r"(`{3,}|~{3,})[^\n]*\n(?P<code>.*?)(?:\1|\Z)", re.DOTALL)
 _INLINE = re.compile(r"(`+)(?P<code>.+?)(?:\1|(?=\n\n)|\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\s`]+")
 _OPENER = r"(?:def|class|async|import|from|return|for|while|if|elif|else|try|except|with|raise)\b"
-_CODE_SIGNS = re.compile(r"[={}@]|\w[(\[]|[^\W\d][._]\w|^(?:UPDATE|SELECT|INSERT|DELETE|WHERE)$")
+_CODE_SIGNS = re.compile(
+    r"[={}@]|\w\**[(\[]|[^\W\d]\**[._]\**\w|^(?:UPDATE|SELECT|INSERT|DELETE|WHERE)$"
+)
 _CODE_LINE = re.compile(rf"\s|[#)\]}}\"']|{_OPENER}|[\w.,: ]{{0,60}}(?:=|\w[(\[])|@")
 _SENTENCE_END = re.compile(r"""(?<=\w)[.!?](?= +[A-Z])""")
 # Text of a script without spaces has no word to wait for.
@@ -125,9 +127,10 @@ class Guard:
         readings = [self._undressed + answer.lines.code_in(self._line)]
         self._undressed = self._undressed[-_CRUMB_CHARS:]
         # What stands around a quotation's lines would hide that it is one.
-        if not all(map(answer.is_a_dressed_quotation, lines)):
+        is_quotation = all(map(answer.is_a_dressed_quotation, lines))
+        if not is_quotation or (text.startswith("`") and len(tokens(code)) > 2 and not lines[1:]):
             self._crumbs = f"{self._crumbs[-_CRUMB_CHARS:]}\n{code}"
-            readings += [code, self._crumbs]
+        readings += [] if is_quotation else [code, self._crumbs]
         if not (is_more or any(map(answer.is_in, readings))):
             self._just_held = False
             return text

@@ -8,12 +8,12 @@ from itertools import groupby
 Gram = tuple[str, ...]
 
 ANY_NAME = "_"
-TOKEN = re.compile(r"""\w+|[^\w\s"'`,#;\\]""")
+TOKEN = re.compile(r"""\w+|[^\w\s"'`,#;*\\]""")
 _GRAM = 4
 
 
 def tokens(code: str) -> list[str]:
-    """Words and signs. Spacing, case, quotes, commas and comment marks say nothing."""
+    """Words and signs. Spacing, case, quotes, commas, comment marks and stars say nothing."""
     return TOKEN.findall(code.casefold())
 
 

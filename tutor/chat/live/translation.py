@@ -24,6 +24,10 @@ class Translation:
     model: Model
     tell: Callable[[str], None]
 
+    @property
+    def _is_openais(self) -> bool:
+        return isinstance(self.model, OpenAIChatModel | OpenAIResponsesModel)
+
     def history(self) -> list[messages.ModelMessage]:
         history: list[messages.ModelMessage] = []
         if self.chat.system:
@@ -39,7 +43,7 @@ class Translation:
         return history
 
     def _result(self, result: Result) -> messages.ToolReturnPart:
-        if result.is_error and isinstance(self.model, OpenAIChatModel | OpenAIResponsesModel):
+        if result.is_error and self._is_openais:
             self.tell('This provider has no `is_error`, so such a result went as `{"error": …}`.')
         return messages.ToolReturnPart(
             result.call.name,
@@ -83,12 +87,15 @@ class Translation:
                 name=tool.name,
                 description=tool.description,
                 parameters_json_schema={"type": "object", **tool.schema},
+                strict=tool.is_strict,
             )
             for tool in self.chat.tools.values()
         ]
         if (schema := self.chat.output_schema) is None:
             return ModelRequestParameters(function_tools=tools)
-        form = OutputObjectDefinition(dict(schema), name="answer")
+        # Of the providers, only OpenAI takes a schema without holding the model to it.
+        strict = self.chat.is_output_strict if self._is_openais else None
+        form = OutputObjectDefinition(dict(schema), name="answer", strict=strict)
         if schema == {"type": "object"}:
             self.tell("The request for JSON was also put into the prompt, in words.")
         elif self.model.profile.get("supports_json_schema_output"):
