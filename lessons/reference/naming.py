@@ -39,7 +39,8 @@ class Vocabulary:
         return [word if word in names and len(word) < 7 else self._mended(word) for word in typed]
 
     def knows(self, word: str) -> bool:
-        return word in FILLER or stem(word) in self._stems or bool(synonyms(stem(word)))
+        is_plain = word in FILLER or word.isdecimal()
+        return is_plain or stem(word) in self._stems or bool(synonyms(stem(word)))
 
     def named_in(self, question: str, asked: list[str], near: str) -> tuple[list[Entry], list[str]]:
         """The rarest first, by the longest spelling at each place; and the words left over."""

@@ -98,6 +98,8 @@ def test_a_question_about_an_idea_gets_its_entry(slug, question, entry):
         ("thanks for the help", "courtesy"),
         ("help me understand what a decorator is", "idea"),
         ("Why would a tool call fail?", "idea"),
+        ("am i charged for tools that never get called", "idea"),
+        ("who calls my function, i never call it", "idea"),
         ("how do I print the answer", "idea"),
         ("just show me the answer", "solution"),
     ],

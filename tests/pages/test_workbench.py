@@ -68,6 +68,7 @@ def test_nobody_else_can_compare_a_learners_run(client, learner, lesson, make_us
 
 def test_queries_grow_with_neither_the_course_nor_the_history(client, learner, lesson, grade_queue):
     def queries():
+        client.get(LESSON)  # The glossary is read once after it changes.
         with CaptureQueriesContext(connection) as captured:
             for path in ("/", LESSON, f"{LESSON}history/"):
                 assert client.get(path).status_code == 200

@@ -16,7 +16,9 @@ _CANDIDATES = 8
 _NEARLY_AS_GOOD = 0.6
 _WORTH_ADDING = 0.4
 _MOST_QUOTED = 3
-_ASKS_WHAT_IT_IS = re.compile(r"(?is)^(?!.*\b(?:why|how|when|should|can|if|ok|okay|differen\w+)\b)")
+_ASKS_WHAT_IT_IS = re.compile(
+    r"(?is)^(?!.*\b(?:why|how|when|where|who|should|can|will|if|ok|okay|differen\w+)\b)"
+)
 
 
 def answer(question: str, found: Found, context: Context) -> str:
@@ -31,6 +33,8 @@ def answer(question: str, found: Found, context: Context) -> str:
         is_plain = len(found.named) == 1 and _ASKS_WHAT_IT_IS.match(question)
         beside = [hit for hit in teaching if _is_local(hit, context)] if is_plain else fitting
         chosen = [*found.named, *(hit.text for hit in beside[:1])]
+        if not is_plain and ranked and ranked[0].text not in chosen:
+            chosen = [ranked[0].text, *chosen][:_MOST_QUOTED]
     else:
         chosen = _best_of(ranked, found, context)
     return "\n\n".join(filter(None, (quote(text, context) for text in chosen)))

@@ -86,14 +86,17 @@ _SUPPOSING = _pattern(r"""
     how (?:do|can|does|would|should|to) (?!(?:i )?(?:fix|get (?:it|this|the check)))\w+
 """)
 _QUESTION = _pattern(r"""
-    (?:what|whats|wat|why|y|how|when(?! i)|which|explain|difference|meaning|mean|means|vs)
-    ^(?:so |and |but )?(?:is|are|do|does|can|could|should|would|will)(?:nt|t)?
-    (?:does|do|can|sh\w+d|would|will|is|are) (?:i|we|it|that|this|there)
+    (?:what(?! i )|whats|wat|why|y|how|when(?! i)|where|who|which|explain|difference|mean\w*|vs)
+    ^(?:ok |so |and |but )*(?:am|is|are|has|have|was|do|does|did|can|could|should|would|will|if)
+    ^(?:so |and |but )?(?:is|are|has|do|does|ca|could|should|would|wo)nt (?:i|we|it|that|the|an?)
+    (?:am|has|does|do|can|sh\w+d|would|will|is|are) (?:i|we|they|it|that|this|there)
+    ^(?:\w+ ){1,3}or(?: \w+){1,3}$
     (?:does|can|should|would|will) (?:the|an?|my)
 """)
 _SYMPTOM = _pattern(r"""
     (?:still|keeps?|nothing|never|only|just|no|not|(?:is|are|do|does|did|wo|ca)nt|my|mine|it|i)
 """)
+_COMPARING = _pattern("vs|versus|difference between")
 _DEFINING = re.compile(r"what (?:is|are) an? \w+|what does \w+ (?:do|mean)")
 
 
@@ -111,6 +114,8 @@ def kind_of(question: str) -> Kind:
         return Kind.IDEA
     if FILLER.issuperset(said):
         return Kind.MORE
+    if _COMPARING.search(whole):
+        return Kind.IDEA
     if not _has_subject(whole) or _ASKS_FOR_A_HINT.search(whole):
         return Kind.RUN
     if any(map(_SUPPOSING.search, sentences)):
