@@ -65,7 +65,7 @@ _GONE_WRONG = (
 )
 _MINE = r"(?:run|code|program|checks?|tests?|output|solution|attempt|script|agent|loop|function)"
 _OWN_TROUBLE = _pattern(rf"""
-    (?:mine|my (?:last |own )?(?:{_MINE}|tool|\w+_\w+))(?: \w+){{0,4}} {_GONE_WRONG}
+    (?:mine|my (?:last |own )?(?:{_MINE}|tool|\w+_\w+))(?: (?!i\b)\w+){{0,4}} {_GONE_WRONG}
     (?:the|this|that|^) ?(?:\w+ )?(?:checks?|checker|grader|starter)(?: \w+){{0,2}} {_GONE_WRONG}
     (?:wrong|problem|mistake|bug) (?:with|in) (?:my|this|mine)
     (?:am|did|have) i (?:\w+ )?(?:wrong|missing|miss|missed|mess)
