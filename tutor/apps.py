@@ -1,11 +1,18 @@
 from typing import Any
 
 from django.apps import AppConfig, apps
+from django.contrib.admin import apps as admin_apps
 from django.core.management import call_command
 from django.db.models.signals import post_migrate
 
 
+class AdminConfig(admin_apps.AdminConfig):
+    default = False
+    default_site = "tutor.admin_site.AdminSite"
+
+
 class TutorConfig(AppConfig):
+    default = True
     name = "tutor"
 
     def ready(self) -> None:

@@ -10,6 +10,7 @@ from django.conf import settings
 from lessons.runs.repeating import repeat
 from lessons.runs.tasks import shift
 from tutor.accounts.models import Usage
+from tutor.once.models import SentForm
 from tutor.sessions import SessionStore
 
 _PAUSE = timedelta(seconds=20)
@@ -24,5 +25,10 @@ def check_payments() -> None:
 
 @signals.worker_init.connect  # type: ignore[untyped-decorator]
 def begin_chores(**_: Any) -> None:
-    chores = [SessionStore.clear_expired, Usage.objects.clear_free_replies, check_payments]
+    chores = [
+        SessionStore.clear_expired,
+        Usage.objects.clear_free_replies,
+        SentForm.clear_old,
+        check_payments,
+    ]
     threading.Thread(target=repeat, args=[chores, _PAUSE, shift.ending], daemon=True).start()

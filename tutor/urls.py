@@ -5,8 +5,6 @@ from tutor import health
 from tutor.chat import views as chat
 from tutor.studio.views import status
 
-admin.site.site_header = admin.site.site_title = "Agent Tutor"
-
 urlpatterns = [
     path("", include("lessons.pages.urls")),
     path("", include("tutor.classes.urls")),

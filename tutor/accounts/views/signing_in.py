@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from functools import wraps
 
 from allauth.account import views
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -26,4 +27,12 @@ def _few_at_a_time(view: View) -> View:
 
 
 sign_in = _few_at_a_time(views.login)
-sign_up = _few_at_a_time(views.signup)
+
+
+@_few_at_a_time
+def sign_up(request: HttpRequest) -> HttpResponse:
+    view: View = views.signup
+    try:
+        return view(request)
+    except IntegrityError:
+        return view(request)  # The same form arrived twice at once. Now it finds the account.
