@@ -39,6 +39,17 @@ def replace(user: Any, lesson: Lesson, code: str) -> None:
     _write(draft, lesson, code)
 
 
+@transaction.atomic
+def offer(user: Any, lesson: Lesson, code: str) -> bool:
+    """Makes it the draft, unless that would replace typed text. Then it goes into the history."""
+    draft = _locked(user, lesson)
+    if draft.code in ("", code, lesson.source.starter):
+        _write(draft, lesson, code)
+    else:
+        keep(user, lesson, code)
+    return draft.code == code
+
+
 def keep(user: Any, lesson: Lesson, code: str) -> None:
     """Put code in the history."""
     kept = Snapshot.objects.filter(user=user, lesson=lesson).order_by("-created_at")

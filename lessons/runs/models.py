@@ -137,7 +137,10 @@ class Progress(models.Model):
     first_passed_at = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveIntegerField(default=0, help_text="Up to the first pass.")
     most_hints_open = models.PositiveSmallIntegerField(default=0)
+    saw_solution = models.BooleanField(default=False)
     saw_solution_first = models.BooleanField(default=False)
+    graded_runs = models.PositiveIntegerField(default=0)
+    talks = models.PositiveIntegerField(default=0, help_text="Runs that talked to their agent.")
 
     class Meta:
         verbose_name_plural = "progress"

@@ -28,9 +28,18 @@ def of(user: Any, lesson: Lesson) -> Progress:
 
 
 def record(run: Run, report: Report) -> None:
-    if run.is_trial or not run.is_graded or report.verdict is Verdict.UNAVAILABLE:
+    if run.is_trial or run.kind == Run.Kind.EXAMPLE or report.verdict is Verdict.UNAVAILABLE:
         return
     progress = _locked(run.user_id, run.lesson_id)
+    if run.is_graded:
+        _record_graded(progress, run, report)
+    else:
+        progress.talks += 1
+    progress.save()
+
+
+def _record_graded(progress: Progress, run: Run, report: Report) -> None:
+    progress.graded_runs += 1
     if progress.first_passed_at is None:
         progress.attempts += 1
     if report.verdict is Verdict.PASSED:
@@ -38,7 +47,6 @@ def record(run: Run, report: Report) -> None:
         progress.first_passed_at = progress.first_passed_at or run.created_at
     else:
         stumbles.record(run, report)
-    progress.save()
 
 
 def solution_is_withheld(user: Any, progress: Progress) -> bool:
@@ -52,10 +60,10 @@ def may_see_solution(user: Any, progress: Progress) -> bool:
 
 
 @transaction.atomic
-def open_hints(user: Any, lesson: Lesson, count: int) -> int:
-    """Open up to `count` hints, but never more than one further. Returns how many are open."""
+def open_hints(user: Any, lesson: Lesson, count: int, step: int = 1) -> int:
+    """Open up to `count` hints, but at most `step` further. Returns how many are open."""
     progress = _locked(user.pk, lesson.pk)
-    progress.hints_open = max(progress.hints_open, min(count, progress.hints_open + 1))
+    progress.hints_open = max(progress.hints_open, min(count, progress.hints_open + step))
     progress.most_hints_open = max(progress.most_hints_open, progress.hints_open)
     progress.save()
     return progress.hints_open
@@ -73,7 +81,7 @@ def open_solution(user: Any, lesson: Lesson) -> None:
                 f"The solution opens when you pass, or after {ATTEMPTS_FOR_SOLUTION} different "
                 f"attempts of your own: {missing} to go. The hints are free."
             )
-    progress.is_solution_open = True
+    progress.is_solution_open = progress.saw_solution = True
     progress.saw_solution_first |= progress.first_passed_at is None
     progress.save()
 

@@ -6,15 +6,13 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
-from datetime import datetime, timedelta
-from functools import lru_cache
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from lessons.catalog.models import Revision
 from lessons.lab.grader import Grader
 from lessons.lab.report import Remark, Report, Verdict
 from lessons.lab.source import LessonSource
@@ -22,6 +20,7 @@ from lessons.runs import live, pruning, queue
 from lessons.runs.connections import first_line
 from lessons.runs.models import Run, Worker
 from lessons.runs.repeating import logged, repeat
+from lessons.runs.sources import source_of
 from lessons.sandbox.config import SandboxError
 
 logger = logging.getLogger(__name__)
@@ -60,7 +59,7 @@ class Shift:
 
     def _grade_until_none_is_left(self) -> None:
         while not self.ending.is_set() and (run := queue.claim()):
-            lesson = _source_of(run)
+            lesson = source_of(run)
             if connection.vendor == "postgresql":
                 connection.close()  # Back to the pool, which is smaller than our threads.
             self._store(run, grade(self.grader, run, lesson))
@@ -134,14 +133,3 @@ def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
         changes = list(dict.fromkeys(relay.changes))[:_CHANGES_SHOWN]
         report.remarks += [Remark(message=change) for change in changes]
     return report
-
-
-def _source_of(run: Run) -> LessonSource:
-    made = Revision.objects.values_list("created_at", flat=True).get(pk=run.revision_id)
-    return _source(run.revision_id, made)
-
-
-@lru_cache(maxsize=64)
-def _source(revision_id: int, made: datetime) -> LessonSource:
-    """`made` is in the key because an id can be used again after a backup is restored."""
-    return Revision.objects.get(pk=revision_id).source

@@ -119,3 +119,12 @@ def test_an_address_that_0_1_left_unconfirmed_no_longer_opens_the_account(tmp_pa
         assert Learner(site.url, "confirmed@example.com").sign_in().status_code == 200
         assert "becomes claimed@example.com once you confirm it" in page
         Learner(site.url, "claimed@example.com").sign_up()
+
+
+def test_figures_count_the_runs_that_were_stored(upgraded):
+    graded = "FROM runs_run WHERE kind = 'graded' AND NOT is_trial AND verdict != ''"
+    [stored] = upgraded.query(f"SELECT count(*) {graded}")
+    assert upgraded.query("SELECT sum(graded_runs) FROM runs_progress") == [stored]
+    assert upgraded.query("SELECT sum(times) FROM runs_stumble") == upgraded.query(
+        f"SELECT count(*) {graded} AND verdict != 'passed'"
+    )

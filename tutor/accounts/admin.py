@@ -20,9 +20,11 @@ from tutor.accounts.allowance import allowance_of, grant_left, grant_messages
 from tutor.accounts.forms import AdminLoginForm, AdminUserForm
 from tutor.accounts.models import Budget, Plan, StripePrice, Usage, User
 from tutor.accounts.resetting import TERMS, reset_link
+from tutor.dates import PICK_DATES
 from tutor.records import RecordAdmin
 
 _DAYS = 31
+_COSTLIEST = 30
 
 admin.site.login_form = AdminLoginForm
 # Sign-in with GitHub comes from settings, and keeps no token.
@@ -84,6 +86,7 @@ def _stop_charging(users: Iterable[User]) -> Iterator[str]:
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin[User]):
     form = AdminUserForm
+    formfield_overrides = PICK_DATES
     list_display = ["email", "plan_now", "is_staff", "date_joined"]
     list_filter = [PlanFilter, "is_staff", "is_active"]
     search_fields = ["email"]
@@ -122,6 +125,7 @@ class UserAdmin(DjangoUserAdmin[User]):
             **self.admin_site.each_context(request),
             "title": "Password-reset links",
             "links": [(user, reset_link(user)) for user in users[: self.list_per_page]],
+            "selected": users.count(),
             "terms": TERMS,
         }
         return render(request, "admin/accounts/user/reset_links.html", context)
@@ -158,17 +162,19 @@ class UsageAdmin(RecordAdmin[Usage]):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response = super().changelist_view(request, extra_context)
         if listing := getattr(response, "context_data", {}).get("cl"):
-            month = listing.queryset.filter(created_at__gt=timezone.now() - timedelta(days=_DAYS))
+            today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+            month = listing.queryset.filter(created_at__gte=today - timedelta(days=_DAYS - 1))
 
-            def totals(group: object, order: str) -> Any:
+            def totals(group: object) -> Any:
                 sums = {"read": Sum("input_tokens"), "written": Sum("output_tokens")}
-                rows = month.values(group=group).annotate(
+                return month.values(group=group).annotate(
                     uses=Count("pk"), spent=Sum("cost"), **sums
                 )
-                return rows.order_by(order)[:_DAYS]
 
-            response.context_data["totals"] = {  # type: ignore[attr-defined]
-                "day": totals(Cast("created_at", DateField()), "-group"),
-                "learner": totals(F("user__email"), "-spent"),
+            learners = totals(F("user__email")).order_by("-spent", "-uses", "group")
+            response.context_data |= {  # type: ignore[attr-defined]
+                "days": totals(Cast("created_at", DateField())).order_by("-group"),
+                "learners": learners[:_COSTLIEST],
+                "learners_in_all": month.values("user").order_by().distinct().count(),
             }
         return response

@@ -39,7 +39,9 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
 
     return {
         "progress": of_lessons(
-            user.progress, "passed_at first_passed_at attempts hints_open is_solution_open"
+            user.progress,
+            "passed_at first_passed_at attempts graded_runs talks hints_open is_solution_open "
+            "saw_solution",
         ),
         "drafts": of_lessons(user.drafts, "saved_at code"),
         "snapshots": of_lessons(user.snapshots, "created_at code"),

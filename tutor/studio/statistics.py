@@ -10,9 +10,9 @@ from lessons.catalog.models import Lesson
 from lessons.runs.models import Progress
 from tutor.chat.models import Message
 
-_SHOWN = 12
 _ATTEMPTS = {"1": 1, "2": 2, "3": 3, "4 to 5": 5, "6 to 10": 10, "11 to 20": 20, "More": None}
 _MESSAGES = {"1": 1, "2 to 3": 3, "4 to 10": 10, "More": None}
+_LEARNERS = Q(user__is_staff=False)
 _PASSED = Q(first_passed_at__isnull=False)
 
 
@@ -26,12 +26,15 @@ class Bar:
 @dataclass(frozen=True)
 class Chart:
     title: str
+    whole: str  # What its percentages are of.
     counts: str
     bars: list[Bar]
 
     @classmethod
-    def of(cls, title: str, rows: Iterable[tuple[str, int]], whole: int, counts: str) -> "Chart":
-        return cls(title, counts, [Bar(label, n, percent(n, whole)) for label, n in rows])
+    def of(
+        cls, title: str, rows: Iterable[tuple[str, int]], total: int, whole: str, counts: str
+    ) -> "Chart":
+        return cls(title, whole, counts, [Bar(label, n, percent(n, total)) for label, n in rows])
 
 
 def percent(part: int, whole: int) -> int:
@@ -39,40 +42,81 @@ def percent(part: int, whole: int) -> int:
 
 
 def charts(lesson: Lesson) -> list[Chart]:
-    progress = lesson.progress.all()
+    progress = lesson.progress.filter(_LEARNERS)
     totals = progress.aggregate(
         started=Count("pk"),
         passed=Count("pk", filter=_PASSED),
         before=Count("pk", filter=Q(saw_solution_first=True)),
-        after=Count("pk", filter=Q(is_solution_open=True, saw_solution_first=False)),
+        after=Count("pk", filter=Q(saw_solution=True, saw_solution_first=False)),
+        graded=Sum("graded_runs", default=0),
+        talking=Sum("talks", default=0),
     )
     started, passed = totals["started"], totals["passed"]
-    attempts = _tally(progress.filter(_PASSED), "attempts")
+    runs = [("Graded", totals["graded"]), ("Talks with the agent", totals["talking"])]
+    checks = lesson.stumbles.filter(_LEARNERS).values_list("failed_check")
     hints = [(str(count or "None"), n) for count, n in _tally(progress, "most_hints_open")]
-    checks = lesson.stumbles.values_list("failed_check").annotate(n=Count("user", distinct=True))
-    asked = [(n, 1) for _, n in _tally(Message.objects.filter(lesson=lesson), "user")]
-    solutions = [("Before passing", totals["before"]), ("After passing", totals["after"])]
-    messages = f"Tutor messages: {sum(n for n, _ in asked):,} in all"
+    asked = [(n, 1) for _, n in _tally(Message.objects.filter(_LEARNERS, lesson=lesson), "user")]
     return [
-        Chart.of("Learners", [("Started", started), ("Passed", passed)], started, "who started"),
-        Chart.of("Attempts to pass", _in_bands(attempts, _ATTEMPTS), passed, "who passed"),
-        Chart.of("Checks that fail most", checks.order_by("-n")[:_SHOWN], started, "who started"),
-        Chart.of("Hints opened", hints, started, "who started"),
-        Chart.of("Solution opened", solutions, started, "who started"),
-        Chart.of(messages, _in_bands(asked, _MESSAGES), len(asked), "who asked"),
+        Chart.of(
+            "Learners",
+            [("Started", started), ("Passed", passed)],
+            started,
+            "who started",
+            "A learner has started once they run their program, or open a hint.",
+        ),
+        Chart.of(
+            "Runs",
+            runs,
+            sum(count for _, count in runs),
+            "runs",
+            "Runs of learners' own programs. Live runs are talks. Examples are left out, and so "
+            "are runs that the site could not grade.",
+        ),
+        Chart.of(
+            "Attempts to pass",
+            _in_bands(_tally(progress.filter(_PASSED), "attempts"), _ATTEMPTS),
+            passed,
+            "who passed",
+            "Learners, by their graded runs up to and with the first pass.",
+        ),
+        Chart.of(
+            "Checks that fail most",
+            checks.annotate(n=Count("user", distinct=True)).order_by("-n"),
+            started,
+            "who started",
+            "Learners who had a graded run stop at this check, once or more.",
+        ),
+        Chart.of(
+            "Hints opened", hints, started, "who started", "Learners, by the most that they opened."
+        ),
+        Chart.of(
+            "Solution opened",
+            [("Before passing", totals["before"]), ("After passing", totals["after"])],
+            started,
+            "who started",
+            "Learners, by when they first opened it.",
+        ),
+        Chart.of(
+            f"Tutor messages: {sum(n for n, _ in asked):,} in all",
+            _in_bands(asked, _MESSAGES),
+            len(asked),
+            "who asked",
+            "Learners, by their messages in this lesson that are still stored, free ones too.",
+        ),
     ]
 
 
 def commonest_stumbles(lesson: Lesson) -> QuerySet[Any, Any]:
-    ways = lesson.stumbles.values("failed_check", "pattern")
+    ways = lesson.stumbles.filter(_LEARNERS).values("failed_check", "pattern")
     example = Max("pk", filter=Q(run__isnull=False))
     counted = ways.annotate(learners=Count("pk"), runs=Sum("times"), example=example)
-    return counted.order_by("-learners", "-runs")[:_SHOWN]
+    return counted.order_by("-learners", "-runs", "failed_check", "pattern")
 
 
 def started_and_passed() -> dict[int, tuple[int, int]]:
     """For each lesson's id."""
-    rows = Progress.objects.values_list("lesson").annotate(Count("pk"), Count("first_passed_at"))
+    by_lesson = Progress.objects.filter(_LEARNERS).values_list("lesson")
+    rows = by_lesson.annotate(Count("pk"), Count("first_passed_at"))
     return {lesson: (started, passed) for lesson, started, passed in rows}
 
 

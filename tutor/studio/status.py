@@ -49,7 +49,9 @@ class Status:
     @property
     def verdicts(self) -> Chart:
         counts = Counter(run[0] for run in self._runs)
-        return Chart.of("Verdicts", [(v, counts[v]) for v in Verdict], len(self._runs), "runs")
+        counted = "Runs of every kind, by anyone, but for previews and verifications."
+        rows = [(verdict, counts[verdict]) for verdict in Verdict]
+        return Chart.of("Verdicts", rows, len(self._runs), "runs", counted)
 
     @property
     def times(self) -> list[Spread]:

@@ -49,7 +49,7 @@ class RunAdmin(RecordAdmin[Run]):
 @admin.register(Progress)
 class ProgressAdmin(RecordAdmin[Progress]):
     list_display = ["user", "lesson", "first_passed_at", "attempts", "saw_solution_first", "runs"]
-    list_filter = [("first_passed_at", admin.EmptyFieldListFilter), "lesson"]
+    list_filter = [("first_passed_at", admin.EmptyFieldListFilter), "user__is_staff", "lesson"]
 
     @admin.display
     def runs(self, progress: Progress) -> str:

@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -9,6 +10,8 @@ from lessons.catalog.models import Lesson
 from lessons.runs.models import Run
 from tutor.studio import statistics
 from tutor.studio.views.tabs import render_run, render_tab
+
+_PER_PAGE = 25
 
 
 @require_safe
@@ -26,8 +29,10 @@ def course(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def lesson(request: HttpRequest, lesson: Lesson) -> HttpResponse:
-    charts, stumbles = statistics.charts(lesson), statistics.commonest_stumbles(lesson)
-    return render_tab(request, lesson, "stuck", charts=charts, stumbles=stumbles)
+    page = Paginator(statistics.commonest_stumbles(lesson), _PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    return render_tab(request, lesson, "stuck", charts=statistics.charts(lesson), page=page)
 
 
 @require_safe
