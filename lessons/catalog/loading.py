@@ -12,7 +12,7 @@ from lessons.catalog import arranging, exporting, publishing
 from lessons.catalog.folders import TrackFolder
 from lessons.catalog.models import FormerSlug, Lesson, Term, Track
 from lessons.lab.manifests import LessonError, TrackManifest, parse_manifest
-from lessons.lab.source import LessonSource
+from lessons.lab.source import LessonSource, shared_files
 from lessons.reference.glossary import Entry
 
 Files = Mapping[str, str]
@@ -54,7 +54,7 @@ class _Loading:
     def track(self, folder: TrackFolder) -> Track:
         found = Track.objects.select_for_update().filter(slug=folder.slug).first()
         track, name = found or Track(slug=folder.slug), f"{folder.slug}/"
-        old, new = _shared(track.files), _shared(folder.files)
+        old, new = shared_files(track.files), shared_files(folder.files)
         if not found:
             self.changes.append(Change("add", name))
         elif old != new and not self._may_replace(track, name, old, new):
@@ -149,11 +149,6 @@ class _Loading:
         row.is_rearranged = False
         for field in differing:
             setattr(row, field, place[field])
-
-
-def _shared(track_files: Files) -> Files:
-    """Without the manifest, so that a new title does not keep new code from a track."""
-    return {name: text for name, text in track_files.items() if name != "track.toml"}
 
 
 def _digest(files: Files) -> str:

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from functools import cached_property
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from lessons.lab.manifests import MAX_ORDER
-from lessons.lab.source import LessonSource
+from lessons.lab.source import LessonSource, shared_files
 from lessons.reference import glossary
 
 
@@ -87,6 +88,20 @@ class Lesson(Described):
         if revision := self.unpublished or self.published:
             return revision
         raise Revision.DoesNotExist(f"{self.slug} has no revision")
+
+    @property
+    def follows_its_track(self) -> bool:
+        """If not, it has its own copy of a track's files, and the track's edits pass it by."""
+        return self.latest.source.track_files == shared_files(self.track.files)
+
+    def differs_from(self, revision_ids: Collection[int]) -> bool:
+        """Whether a learner who knows only those revisions would find the exercise changed."""
+        if self.published_id in revision_ids:
+            return False
+        known = [
+            revision.source.exercise for revision in self.revisions.filter(pk__in=revision_ids)
+        ]
+        return bool(known) and self.source.exercise not in known
 
 
 class FormerSlug(models.Model):

@@ -1,6 +1,7 @@
 """Making revisions, and choosing the one that learners see."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
@@ -11,9 +12,18 @@ from lessons.lab.source import LessonSource
 
 
 @transaction.atomic
-def revise(lesson: Lesson, files: Mapping[str, str], author: Any, note: str = "") -> None:
-    """Make these files, with the track's, the lesson's unpublished revision."""
-    source = LessonSource.of(files, lesson.track.files)
+def revise(
+    lesson: Lesson,
+    files: Mapping[str, str],
+    author: Any,
+    note: str = "",
+    track_files: Mapping[str, str] | None = None,
+) -> None:
+    """Make these files the lesson's unpublished revision, by default with the track's files that
+    it has now."""
+    if track_files is None:
+        track_files = lesson.latest.source.track_files
+    source = LessonSource.of(files, track_files)
     source.validate()
     if lesson.published is None:
         lesson.title, lesson.summary = source.manifest.title, source.manifest.summary
@@ -28,12 +38,19 @@ def revise(lesson: Lesson, files: Mapping[str, str], author: Any, note: str = ""
 @transaction.atomic
 def revise_track(track: Track, files: Mapping[str, str], author: Any) -> None:
     """Learners get its code and its shop lesson by lesson, as each is published."""
-    before = LessonSource.of({}, track.files)
+    following = [
+        each for each in track.lessons.select_for_update(of=["self"]) if each.follows_its_track
+    ]
     track.files = dict(files)
     track.save()
-    if LessonSource.of({}, files) != before:
-        for lesson in track.lessons.select_for_update(of=["self"]):
-            revise(lesson, lesson.latest.source.own_files, author, "The track's files changed")
+    for lesson in following:
+        follow_track(lesson, author)
+
+
+def follow_track(lesson: Lesson, author: Any) -> None:
+    if not lesson.follows_its_track:
+        own = lesson.latest.source.own_files
+        revise(lesson, own, author, "The track's files changed", lesson.track.files)
 
 
 @transaction.atomic
@@ -52,14 +69,36 @@ def restore(lesson: Lesson, revision: Revision, author: Any) -> None:
     """One that learners have had goes straight back to them. Any other goes back to the editor."""
     note = f"Restored revision {revision.pk}"
     lesson = Lesson.objects.select_for_update(of=["self"]).get(pk=lesson.pk)
-    if revision.published_at:
-        lesson.unpublished = None  # Those edits were made on top of what is being taken back.
-        publish(lesson, lesson.revisions.create(files=revision.files, author=author, note=note))
-    else:
-        revise(lesson, revision.source.own_files, author, note)
+    with _taking_the_track_along(lesson):
+        if revision.published_at:
+            lesson.unpublished = None  # Those edits were made on top of what is being taken back.
+            publish(lesson, lesson.revisions.create(files=revision.files, author=author, note=note))
+        else:
+            revise(lesson, revision.source.own_files, author, note, revision.source.track_files)
 
 
+@transaction.atomic
 def set_aside(revision: Revision) -> bool:
     """Take an unpublished revision out of the editor. It stays among the lesson's revisions."""
-    lesson = Lesson.objects.ever_published().filter(unpublished=revision)
-    return bool(lesson.update(unpublished=None))
+    lessons = Lesson.objects.ever_published().select_for_update(of=["self"])
+    if not (lesson := lessons.filter(unpublished=revision).first()):
+        return False
+    with _taking_the_track_along(lesson):
+        lesson.unpublished = None
+        lesson.save(update_fields=["unpublished"])
+    return True
+
+
+@contextmanager
+def _taking_the_track_along(lesson: Lesson) -> Iterator[None]:
+    """Edits to a track are undone with the last lesson that has them."""
+    followed = lesson.follows_its_track
+    yield
+    track = lesson.track
+    if (
+        followed
+        and lesson.published_id
+        and not any(each.follows_its_track for each in track.lessons.ever_published())
+    ):
+        track.files = {"track.toml": track.files["track.toml"], **lesson.latest.source.track_files}
+        track.save(update_fields=["files"])

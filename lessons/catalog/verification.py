@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from lessons.lab.grader import Grader
+from lessons.lab.invisible import looks_like
 from lessons.lab.page import examples, expected_output, matches
 from lessons.lab.report import Report, Verdict
 from lessons.lab.source import LessonSource
+
+_NO_PAGE = "The page is empty. Write what the lesson teaches, and what the learner must do."
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,12 @@ class Claim:
     is_graded: bool = True
     output: str | None = None
     message: str = ""
+    flaw: str = ""  # What is wrong whatever the run shows.
 
     def fault(self, report: Report) -> str:
         """Empty if the report bears the claim out."""
+        if self.flaw:
+            return self.flaw
         if report.verdict is Verdict.UNAVAILABLE:
             return report.message
         if self.passes and report.verdict is not Verdict.PASSED:
@@ -35,7 +41,9 @@ class Claim:
 
 
 def claims(lesson: LessonSource) -> list[Claim]:
+    empty = Claim("lesson.md", "pass", passes=True, is_graded=False, flaw=_NO_PAGE)
     return [
+        *([empty] if looks_like(lesson.page, "") else []),
         Claim("solution.py", lesson.solution, passes=True, output=expected_output(lesson.page)),
         Claim("starter.py", lesson.starter, passes=False),
         *(Claim(name, code, passes=True) for name, code in lesson.others.items()),

@@ -13,12 +13,22 @@ from types import ModuleType
 from lessons.lab.checks import Hook, Role
 from lessons.lab.model.conversation import LessonModel
 
+_NOT_IN_THE_TRACK = (
+    "The files that this lesson has from its track/ lack that. Add it to the track, or write it "
+    "in the lesson's own file and remove the import."
+)
+
 
 class LessonCode:
     def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
         sys.meta_path.insert(0, Importer(files, compiled))
-        self.model: LessonModel = importlib.import_module("model").reply
-        members = vars(importlib.import_module("checks")).values()
+        try:
+            self.model: LessonModel = importlib.import_module("model").reply
+            members = vars(importlib.import_module("checks")).values()
+        except ImportError as error:
+            if (error.name or "").partition(".")[0] == "track":
+                error.add_note(_NOT_IN_THE_TRACK)
+            raise
         self._hooks = [member for member in members if isinstance(member, Hook)]
         if not self.hooks("check"):
             raise TypeError("checks.py has no @check, so every program would pass.")

@@ -2,9 +2,11 @@
 
 import re
 import tomllib
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from lessons.lab import invisible
 
 FORMAT = 1
 MAX_ORDER = 100_000
@@ -50,11 +52,27 @@ class LessonManifest(_Manifest):
 M = TypeVar("M", bound=_Manifest)
 
 
+def parse_toml(name: str, text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise LessonError(f"{name}: {error}{_impostor_behind(error, text)}") from error
+
+
+def _impostor_behind(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """tomllib stops at the first character that it cannot read, and says only where that is."""
+    if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
+        return ""
+    line, column = map(int, place.groups())
+    character = text.split("\n")[line - 1][column - 1 : column]
+    if not (character and invisible.is_impostor(character)):
+        return ""
+    return f". That is {invisible.name(character)}: delete it, and type the plain character."
+
+
 def parse_manifest(kind: type[M], name: str, text: str) -> M:
     try:
-        return kind.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise LessonError(f"{name}: {error}") from error
+        return kind.model_validate(parse_toml(name, text))
     except ValidationError as error:
         fault = error.errors()[0]
         key = [part for part in fault["loc"] if isinstance(part, str)][-1]

@@ -26,6 +26,11 @@ def syntax_fault(code: str) -> str:
     return ""
 
 
+def shared_files(track: Mapping[str, str]) -> dict[str, str]:
+    """A track's manifest is left out, so that a new title changes none of its lessons."""
+    return {name: text for name, text in track.items() if name != "track.toml"}
+
+
 @dataclass(frozen=True)
 class Mistake:
     """A wrong program. Its first line is `# expect: ` and words that its message must contain."""
@@ -41,9 +46,7 @@ class LessonSource:
 
     @classmethod
     def of(cls, own: Mapping[str, str], track: Mapping[str, str]) -> "LessonSource":
-        """A track's manifest is left out, so that a new title changes none of its lessons."""
-        shared = {TRACK_PREFIX + name: text for name, text in track.items() if name != "track.toml"}
-        return cls({**own, **shared})
+        return cls({**own, **{TRACK_PREFIX + n: text for n, text in shared_files(track).items()}})
 
     def validate(self) -> None:
         for name in REQUIRED_FILES:
@@ -58,6 +61,22 @@ class LessonSource:
     @property
     def own_files(self) -> dict[str, str]:
         return {n: text for n, text in self.files.items() if not n.startswith(TRACK_PREFIX)}
+
+    @property
+    def track_files(self) -> dict[str, str]:
+        theirs = self.files.keys() - self.own_files.keys()
+        return {name.removeprefix(TRACK_PREFIX): self.files[name] for name in theirs}
+
+    @property
+    def needs_its_track(self) -> bool:
+        code = f"{self.files['checks.py']}\n{self.files['model.py']}"
+        imports = re.search(r"(?m)^\s*(from|import)\s+track\b", code)
+        return bool(imports) or ("shop.db" in self.solution and "shop.sql" not in self.files)
+
+    @property
+    def exercise(self) -> dict[str, str]:
+        """What a learner works from and is judged by."""
+        return {**self.examiner_files, "lesson.md": self.page, "starter.py": self.starter}
 
     @property
     def page(self) -> str:

@@ -1,7 +1,6 @@
 """The glossary's entries, their file, and finding their terms in a page."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Annotated
@@ -9,7 +8,7 @@ from typing import Annotated
 import tomlkit
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from lessons.lab.manifests import FORMAT, SLUG, LessonError, Text, Title
+from lessons.lab.manifests import FORMAT, SLUG, LessonError, Text, Title, parse_toml
 
 FILE = "glossary.toml"
 
@@ -45,10 +44,7 @@ def key(spelling: str) -> str:
 
 
 def read(text: str) -> list[Entry]:
-    try:
-        tables = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise LessonError(f"{FILE}: {error}") from error
+    tables = parse_toml(FILE, text)
     if tables.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise LessonError(f"{FILE}: this release reads format {FORMAT}, so upgrade Agent Tutor")
     entries = [_entry(slug, fields) for slug, fields in tables.items() if slug != "format"]

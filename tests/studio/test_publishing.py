@@ -1,5 +1,7 @@
+import pytest
 from django.core.management import call_command
 
+from lessons.catalog import publishing, verification
 from lessons.runs.models import Progress, Run
 from lessons.runs.submitting import submit
 from tests.support.admin import save, url_of
@@ -164,3 +166,36 @@ def test_a_fault_in_a_tracks_sql_names_its_file_and_line(client, weather, verify
 def test_a_practice_model_that_forgets_say_is_told_so(client, weather, verify):
     save(client, weather, model="def reply(chat):\n    return 'Hello'")
     assert "It must return say(...)" in verify(weather)
+
+
+def test_learners_are_told_of_a_change_only_if_their_exercise_differs(
+    client, author, weather, verify, publish
+):
+    def is_told():
+        fields = {"code": "pass", "revision": first.pk}
+        opened = "since you last worked" in client.get("/lessons/weather/").text
+        result = client.post("/lessons/weather/runs/", fields, headers={"HX-Request": "true"})
+        Run.objects.by_learners().delete()
+        assert ("since you opened it" in result.text) is opened
+        return opened
+
+    def change(**changes):
+        save(client, weather, **changes)
+        verify(weather)
+        publish(weather)
+
+    first = weather.published
+    client.post("/lessons/weather/draft/", {"user": author.pk, "code": "mine", "version": 0})
+    change(**{"others-name": []})
+    assert not is_told()
+    change(page=lambda page: page + "\nMore.")
+    assert is_told()
+    client.post(url_of(weather, f"revisions/{first.pk}/restore"))
+    assert not is_told()
+
+
+@pytest.mark.parametrize("page", ["", " \n\u00a0\u200b\n"])
+def test_an_empty_page_does_not_verify(client, weather, verify, grader, page):
+    publishing.revise(weather, {**weather.source.own_files, "lesson.md": page}, None)
+    assert "The page is empty" in verify(weather)
+    assert "The page is empty" in verification.verify(grader, weather.latest.source)["lesson.md"]

@@ -1,11 +1,13 @@
 """What saving and deleting in admin do."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 
 from lessons.catalog import arranging, publishing
 from lessons.catalog.models import Lesson, Track
+from lessons.lab.source import LessonSource
 from tutor.studio.forms import LessonForm, TrackForm
 
 
@@ -16,7 +18,7 @@ def save_lesson(form: LessonForm, author: Any) -> None:
     if lesson.pk:
         lesson.save(update_fields=[*form.place_fields, "is_rearranged"])
         arranging.keep_links(lesson, [form.initial["slug"]] if lesson.published_id else [])
-    publishing.revise(lesson, form.edited_files, author)
+    publishing.revise(lesson, form.edited_files, author, track_files=_track_files(form))
 
 
 def save_track(form: TrackForm, author: Any) -> None:
@@ -29,6 +31,15 @@ def delete_unpublished(lesson: Lesson) -> None:
     """Only staff's trials can have run."""
     lesson.runs.filter(is_trial=True).delete()
     lesson.delete()
+
+
+def _track_files(form: LessonForm) -> Mapping[str, str]:
+    """In another track, a lesson that is built on the old one's files takes a copy of them."""
+    had, track = form.source.track_files, form.instance.track
+    if not (form.instance.pk or form.original):
+        return dict(track.files)
+    needs_them = had and LessonSource(form.edited_files).needs_its_track
+    return had if needs_them or "track" not in form.changed_data else track.files
 
 
 def _place(form: LessonForm | TrackForm, siblings: Any) -> None:

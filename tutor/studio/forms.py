@@ -40,9 +40,6 @@ class FilesForm(forms.ModelForm[Edited]):
         required=False, min_value=0, max_value=MAX_ORDER, help_text="Leave empty to put it last."
     )
 
-    class Media:
-        js = [forms.Script("studio.bundle.js", type="module")]
-
     def begin_with(self, files: Mapping[str, str]) -> None:
         self.files_before = dict(files)
         self.edited_files = dict(files)
@@ -185,7 +182,7 @@ class LessonForm(FilesForm[Lesson]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         original = self.instance if self.instance.pk else self.original
-        source = original.latest.source if original else find_lesson(str(TEMPLATE))
+        self.source = source = original.latest.source if original else find_lesson(str(TEMPLATE))
         self.begin_with(source.own_files)
         manifest = source.manifest
         self.initial |= {key: LinesField.shown(getattr(manifest, key)) for key in self._LISTS}

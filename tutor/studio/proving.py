@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Prefetch, prefetch_related_objects
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Revision
@@ -36,11 +37,8 @@ class Verification:
 
     @classmethod
     def of(cls, revision: Revision) -> "Verification":
-        proofs = list(
-            revision.proofs.select_related("run", "regrades").defer(
-                "regrades__code", "regrades__report_json"
-            )
-        )
+        prefetch([revision])
+        proofs = list(revision.proofs.all())
         by_name = {proof.claim: proof for proof in proofs}
         results = [
             Result(proof, claim.fault(proof.run.report) if proof.run.report else "")
@@ -79,6 +77,13 @@ class Verification:
         return ""
 
 
+def prefetch(revisions: list[Revision]) -> None:
+    """Reads their proofs in one query."""
+    proofs = Proof.objects.select_related("run", "regrades")
+    light = proofs.defer("regrades__code", "regrades__report_json")
+    prefetch_related_objects(revisions, Prefetch("proofs", light))
+
+
 @transaction.atomic
 def verify(revision: Revision, author: Any) -> None:
     Revision.objects.select_for_update().only("pk").get(pk=revision.pk)
@@ -102,8 +107,10 @@ def verify(revision: Revision, author: Any) -> None:
 @transaction.atomic
 def publish(revision: Revision) -> None:
     lesson = Lesson.objects.select_for_update(of=["self"]).get(pk=revision.lesson_id)
+    if lesson.published_id == revision.pk:
+        return
     if lesson.unpublished_id != revision.pk:
-        raise NotProved("The lesson has been edited or published since this page opened.")
+        raise NotProved("The lesson has been edited since this page opened.")
     if obstacle := Verification.of(revision).obstacle:
         raise NotProved(obstacle)
     publishing.publish(lesson, revision)

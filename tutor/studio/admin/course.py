@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +13,7 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
+from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Track
 from tutor.studio import editing, proving
 from tutor.studio.forms import Edited, LessonForm, TrackForm
@@ -56,6 +58,7 @@ class FilesAdmin(admin.ModelAdmin[Edited]):
 @admin.register(Track)
 class TrackAdmin(FilesAdmin[Track]):
     form = TrackForm
+    delete_confirmation_template = "studio/delete_track.html"
     list_display = ["title", "slug", "its_lessons", "move"]
     actions = None
     fieldsets = [
@@ -77,6 +80,11 @@ class TrackAdmin(FilesAdmin[Track]):
         if count := obj.lessons.filter(unpublished__isnull=False).count():
             notice = "Unpublished revisions in this track: {}. {}"
             messages.warning(request, format_html(notice, count, self.its_lessons(obj)))
+        if apart := [f"“{each}”" for each in obj.lessons.all() if not each.follows_its_track]:
+            notice = (
+                "These lessons keep their own copy of the track's files: {}. Open one to compare."
+            )
+            messages.info(request, notice.format(", ".join(apart)))
 
     @admin.display(description="lessons")
     def its_lessons(self, track: Track) -> str:
@@ -90,10 +98,10 @@ class LessonAdmin(FilesAdmin[Lesson]):
     change_list_template = "studio/lessons.html"
     list_display = ["title", "track", "learners_see", "edits", "move"]
     list_filter = ["track"]
-    list_select_related = ["track"]
+    list_select_related = ["track", "unpublished"]
     search_fields = ["title", "slug"]
     sortable_by = []
-    actions = ["verify", "publish"]
+    actions = ["verify", "publish", "set_aside"]
     view_on_site = False
     fieldsets = [
         (None, {"fields": ["title", "summary", "version"]}),
@@ -125,10 +133,16 @@ class LessonAdmin(FilesAdmin[Lesson]):
             self.route("revisions/<int:id>/", revisions.show, "revision", "view"),
             self.route("revisions/<int:id>/restore/", revisions.restore, "restore", "change"),
             self.route("revisions/<int:id>/discard/", revisions.discard, "discard", "change"),
+            self.route("track-files/", revisions.track_files, "track_files", "change"),
             self.route("stuck/", stumbles.lesson, "stuck", "view"),
             self.route("stuck/<int:id>/", stumbles.example, "stumble", "view"),
             *super().get_urls(),
         ]
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        listing = super().get_changelist_instance(request)
+        proving.prefetch([each.unpublished for each in listing.result_list if each.unpublished])
+        return listing
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, *args, **kwargs)
@@ -190,3 +204,9 @@ class LessonAdmin(FilesAdmin[Lesson]):
     def publish(self, request: HttpRequest, lessons: QuerySet[Lesson]) -> None:
         for lesson in lessons.filter(unpublished__isnull=False):
             verification.publish_and_say(request, lesson.latest)
+
+    @admin.action(description="Set the unpublished edits aside", permissions=["change"])
+    def set_aside(self, request: HttpRequest, lessons: QuerySet[Lesson]) -> None:
+        edited = [lesson.unpublished for lesson in lessons if lesson.unpublished]
+        count = sum(map(publishing.set_aside, edited))
+        messages.info(request, f"Lessons back at their published revision: {count}.")

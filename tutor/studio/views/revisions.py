@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson
+from lessons.lab.source import shared_files
 from lessons.pages.differences import file_differences
 from tutor.studio.views.tabs import render_tab
 
@@ -53,3 +54,11 @@ def discard(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
             request, "The lesson has changed since that page opened, so nothing was done."
         )
     return redirect("admin:lesson_revisions", lesson.pk)
+
+
+def track_files(request: HttpRequest, lesson: Lesson) -> HttpResponse:
+    if request.method == "POST":
+        publishing.follow_track(lesson, request.user)
+        return redirect("admin:lesson_verification", lesson.pk)
+    changes = file_differences(lesson.latest.source.track_files, shared_files(lesson.track.files))
+    return render_tab(request, lesson, "track_files", changes=changes)
