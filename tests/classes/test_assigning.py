@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from django.core.management import call_command
 
@@ -38,3 +40,27 @@ def test_the_home_page_leads_to_what_is_due_first(client, classroom, member, two
     classroom.assignments.create(lesson=two_lessons[0])
     classroom.assignments.create(lesson=two_lessons[1], due="2099-01-01")
     assert f"Begin: {two_lessons[1].title}" in client.get("/").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "result"),
+    [
+        ("2027-01-05", date(2027, 1, 5)),
+        (" 5 january 2027 ", date(2027, 1, 5)),
+        ("Jan 5,  2027", date(2027, 1, 5)),
+        ("13/01/2027", date(2027, 1, 13)),
+        ("1/13/2027", date(2027, 1, 13)),
+        ("05.05.2027", date(2027, 5, 5)),
+        ("05/01/2027", "could be 5 January 2027 or 1 May 2027"),
+        ("05/01/27", "Write a date as"),
+        ("31/02/2027", "Write a date as"),
+    ],
+)
+def test_a_due_date_is_never_guessed_at(client, classroom, instructor, lesson, typed, result):
+    client.force_login(instructor)
+    response = assign(client, classroom, [{"lesson": lesson.pk, "due": typed}])
+    if isinstance(result, date):
+        assert classroom.assignments.get().due == result
+    else:
+        assert result in response.text
+        assert not classroom.assignments.exists()

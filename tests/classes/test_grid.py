@@ -93,3 +93,30 @@ def test_a_pass_is_dated_by_the_press_of_run(
     assert exported(client, classroom)[1][-1] == "overdue"
     grade_queue()
     assert exported(client, classroom)[1][-1] == "no"
+
+
+def test_a_run_is_dated_by_the_classs_clock_wherever_its_instructor_sees_it(
+    client, classroom, instructor, member, lesson, grade_queue
+):
+    run = submit(member, lesson, lesson.source.solution, "America/Lima").get_absolute_url()
+    Run.objects.update(created_at=datetime(2026, 3, 1, 20, 0, tzinfo=UTC))
+    grade_queue()
+    assert "1 March 2026, 15:00 (America/Lima)" in client.get(run).text
+    client.force_login(instructor)
+    grid = classroom.get_absolute_url()
+    assert "2 March 2026, 01:30 (Asia/Kolkata)" in client.get(run).text
+    for path in (grid, f"{grid}learners/{member.pk}/"):
+        assert "2 Mar, 01:30" in client.get(path).text
+
+
+def test_a_lesson_that_is_unlisted_is_held_against_nobody(
+    client, classroom, instructor, member, lesson
+):
+    classroom.assignments.create(lesson=lesson, due=date(2026, 3, 1))
+    Lesson.objects.update(is_listed=False)
+    assert lesson.title not in client.get("/").text
+    client.force_login(instructor)
+    page = client.get(classroom.get_absolute_url()).text
+    assert "overdue" not in page
+    assert all(words in page for words in ("no longer in the course", "0 of 0"))
+    assert exported(client, classroom)[1][-1] == "withdrawn"

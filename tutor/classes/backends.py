@@ -6,6 +6,7 @@ from django.contrib.auth.backends import BaseBackend
 
 from lessons.runs.models import Run
 from lessons.runs.progress import OPEN_EARLY
+from tutor.classes.models import Classroom
 
 
 class ClassroomBackend(BaseBackend):
@@ -15,5 +16,5 @@ class ClassroomBackend(BaseBackend):
         if perm == OPEN_EARLY:
             return not user_obj.classes.filter(withholds_solutions=True).exists()
         if perm == "runs.view_run" and isinstance(obj, Run) and not obj.is_trial:
-            return bool(user_obj.classes_taught.filter(members=obj.user_id).exists())
+            return Classroom.objects.taught_by(user_obj).filter(members=obj.user_id).exists()
         return False

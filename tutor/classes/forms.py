@@ -5,7 +5,7 @@ from django import forms
 
 from lessons.lab.grader import find_timezone
 from tutor.accounts.models import User
-from tutor.classes.models import Assignment, Classroom
+from tutor.classes.models import Assignment, Classroom, teachers
 
 
 class ClassroomForm(forms.ModelForm[Classroom]):
@@ -14,8 +14,11 @@ class ClassroomForm(forms.ModelForm[Classroom]):
         label="Instructors",
         required=False,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Their accounts' addresses, one a line. Each becomes staff, in Instructors.",
+        help_text="Their accounts' addresses, one a line. Each that you add becomes staff, in "
+        "Instructors.",
     )
+    # What that field began as, so that a form left open gives back nothing that has been taken.
+    taught_before = forms.CharField(required=False, widget=forms.HiddenInput)
 
     class Meta:
         model = Classroom
@@ -23,8 +26,22 @@ class ClassroomForm(forms.ModelForm[Classroom]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.pk:
-            self.initial["taught_by"] = "\n".join(map(str, self.instance.instructors.all()))
+        self._named = list(self.instance.instructors.all()) if self.instance.pk else []
+        self._teaching = list(teachers().filter(pk__in=[user.pk for user in self._named]))
+        teaching = "\n".join(sorted(user.email for user in self._teaching))
+        self.initial.update(taught_by=teaching, taught_before=teaching)
+
+    def instructors_added_and_removed(self) -> tuple[list[User], list[User]]:
+        """One who has lost the role is not shown, and saving takes them out of the class."""
+        sent = self.data.get("taught_before")
+        shown = _addresses(sent) if sent is not None else {user.email for user in self._named}
+        named = self.cleaned_data["taught_by"]
+        removed = [
+            user
+            for user in self._named
+            if user not in self._teaching or (user.email in shown and user not in named)
+        ]
+        return [user for user in named if user.email not in shown], removed
 
     def clean_timezone(self) -> str:
         if zone := find_timezone(self.cleaned_data["timezone"]):
@@ -32,7 +49,7 @@ class ClassroomForm(forms.ModelForm[Classroom]):
         raise forms.ValidationError("That is not a time zone. One is named like Europe/Madrid.")
 
     def clean_taught_by(self) -> list[User]:
-        emails = set(re.findall(r"[^\s,;]+", self.cleaned_data["taught_by"].lower()))
+        emails = _addresses(self.cleaned_data["taught_by"])
         users = list(User.objects.filter(email__in=emails))
         if unknown := emails - {user.email for user in users}:
             raise forms.ValidationError(
@@ -40,6 +57,10 @@ class ClassroomForm(forms.ModelForm[Classroom]):
                 "under Users."
             )
         return users
+
+
+def _addresses(text: str) -> set[str]:
+    return set(re.findall(r"[^\s,;]+", text.lower()))
 
 
 class AssignmentFormSet(forms.BaseInlineFormSet[Assignment, Classroom, Any]):

@@ -19,6 +19,12 @@ class Cell:
     first_passed_at: datetime | None
     attempts: int
     saw_solution_first: bool
+    talks: int
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """The lesson left the course before they passed it, so it is not held against them."""
+        return not (self.lesson.is_listed or self.first_passed_at)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,10 @@ class Row:
     @property
     def passed(self) -> int:
         return sum(cell.first_passed_at is not None for cell in self.cells)
+
+    @property
+    def expected(self) -> int:
+        return sum(not cell.is_withdrawn for cell in self.cells)
 
 
 class Grid:
@@ -47,12 +57,12 @@ class Grid:
     def rows(self, learners: Iterable[User]) -> Iterator[Row]:
         learners = list(learners)
         progress = Progress.objects.filter(user__in=learners).values_list(
-            "user", "lesson", "first_passed_at", "attempts", "saw_solution_first"
+            "user", "lesson", "first_passed_at", "attempts", "saw_solution_first", "talks"
         )
         records = {record[:2]: record[2:] for record in progress}
         for learner in learners:
             cells = []
             for column in self.columns:
-                record = records.get((learner.pk, column.lesson_id), (None, 0, False))
+                record = records.get((learner.pk, column.lesson_id), (None, 0, False, 0))
                 cells.append(Cell(column.lesson, column.is_late(record[0]), *record))
             yield Row(learner, cells)

@@ -4,6 +4,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.contrib.auth.backends import ModelBackend
 from django.db import models
 from django.urls import reverse
 from django.utils.timezone import now
@@ -18,10 +19,25 @@ def new_join_code() -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
 
 
+def teachers() -> models.QuerySet[Any]:
+    """Those who have the role, without which being named in a class grants nothing."""
+    having = ModelBackend().with_perm
+    allowed: Any = having("classes.view_classroom") | having("classes.change_classroom")
+    staff: models.QuerySet[Any] = allowed.filter(is_staff=True)
+    return staff
+
+
 class ClassroomQuerySet(models.QuerySet["Classroom"]):
     def open_to(self, user: Any) -> "ClassroomQuerySet":
         """Those whose learners' work this user may see."""
-        return self.all() if user.is_superuser else self.filter(instructors=user.pk)
+        return self.all() if user.is_superuser else self.taught_by(user)
+
+    def taught_by(self, user: Any) -> "ClassroomQuerySet":
+        return (
+            self.filter(instructors__in=teachers().filter(pk=user.pk))
+            if user.is_staff
+            else self.none()
+        )
 
     def joined_by_code(self, code: str) -> "ClassroomQuerySet":
         return self.exclude(join_code="").filter(join_code=code.lower())
@@ -109,5 +125,7 @@ class Assignment(models.Model):
 
     def is_late(self, passed_at: datetime | None) -> bool:
         """Whether the pass came after the due date or, with no pass, whether that date is over."""
+        if not (passed_at or self.lesson.is_listed):
+            return False
         day = (passed_at or now()).astimezone(ZoneInfo(self.classroom.timezone)).date()
         return self.due is not None and day > self.due

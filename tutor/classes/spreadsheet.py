@@ -37,4 +37,7 @@ def _values(cell: Cell, zone: ZoneInfo) -> Iterator[str | int]:
     yield f"{passed_at.astimezone(zone):%Y-%m-%d %H:%M}" if passed_at else ""
     yield cell.attempts
     yield "yes" if cell.saw_solution_first else "no"
-    yield "no" if not cell.is_late else "yes" if passed_at else "overdue"
+    if cell.is_withdrawn:
+        yield "withdrawn"
+    else:
+        yield "no" if not cell.is_late else "yes" if passed_at else "overdue"

@@ -12,6 +12,7 @@ from lessons.pages.http import learner
 from tutor.classes import invitations, spreadsheet
 from tutor.classes.grid import Grid
 from tutor.classes.models import Classroom
+from tutor.once.decorators import once
 
 _PER_PAGE = 50
 
@@ -31,6 +32,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 
 
 @login_required
+@once
 def leave(request: HttpRequest, id: int) -> HttpResponse:
     classroom = get_object_or_404(learner(request).classes, pk=id)
     if request.method != "POST":
@@ -65,6 +67,7 @@ def export(request: HttpRequest, id: int) -> HttpResponse:
 
 
 @login_required
+@once
 def change_link(request: HttpRequest, id: int) -> HttpResponse:
     classroom = _taught(request, id)
     if request.method != "POST":
@@ -91,6 +94,7 @@ def member(request: HttpRequest, id: int, user_id: int, slug: str = "") -> HttpR
 
 
 @login_required
+@once
 def remove(request: HttpRequest, id: int, user_id: int) -> HttpResponse:
     classroom = _taught(request, id)
     user = get_object_or_404(classroom.members, pk=user_id)

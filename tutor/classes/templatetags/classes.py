@@ -1,11 +1,14 @@
-"""How classes get on to the home page, whose code may not import them."""
+"""How classes get on to the learner's pages, whose code may not import them."""
+
+from collections.abc import Iterator
+from datetime import datetime
 
 from django import template
+from django.db.models import Prefetch
 
 from lessons.catalog.models import Lesson
-from lessons.runs.models import Progress
-from tutor.classes.grid import Grid
-from tutor.classes.models import Assignment
+from lessons.runs.models import Progress, Run
+from tutor.classes.models import Assignment, Classroom
 
 register = template.Library()
 
@@ -15,12 +18,23 @@ def class_panels(context: template.RequestContext) -> dict[str, object]:
     user = context.request.user
     if not user.is_authenticated:
         return {}
-    joined = []
-    for grid in map(Grid, user.classes.all()):
-        [row] = grid.rows([user])
-        assigned = [pair for pair in zip(grid.columns, row.cells, strict=True) if pair[0].pk]
-        joined.append((grid.classroom, assigned))
-    return {"joined": joined, "taught": user.classes_taught.all()}
+    passes = dict(user.progress.values_list("lesson", "first_passed_at"))
+    assignments = Prefetch("assignments", Assignment.objects.select_related("lesson"))
+    joined = [
+        (classroom, list(_to_show(classroom, passes)))
+        for classroom in user.classes.prefetch_related(assignments)
+    ]
+    return {"joined": joined, "taught": Classroom.objects.taught_by(user)}
+
+
+def _to_show(
+    classroom: Classroom, passes: dict[int, datetime | None]
+) -> Iterator[tuple[Assignment, bool, bool]]:
+    """Each assignment, whether it is passed, and whether it is late."""
+    for assignment in classroom.assignments.all():
+        passed_at = passes.get(assignment.lesson_id)
+        if passed_at or assignment.lesson.is_listed:
+            yield assignment, passed_at is not None, assignment.is_late(passed_at)
 
 
 @register.simple_tag(takes_context=True)
@@ -32,3 +46,12 @@ def next_assigned(context: template.RequestContext) -> Lesson | None:
     assigned = Assignment.objects.filter(classroom__members=user, lesson__is_listed=True)
     first = assigned.exclude(lesson__in=passed).select_related("lesson").first()
     return first.lesson if first else None
+
+
+@register.simple_tag(takes_context=True)
+def zone_for(context: template.RequestContext, run: Run) -> str:
+    """For an instructor, their class's. For anyone else, that of the learner's own clock."""
+    user = context.request.user
+    theirs = Classroom.objects.open_to(user).filter(members=run.user_id)
+    classroom = theirs.first() if user.pk != run.user_id else None
+    return classroom.timezone if classroom else run.timezone
