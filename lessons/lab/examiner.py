@@ -55,6 +55,7 @@ class _Examination:
             self._summarise()
         failure, program = self.failure, self.lab.program
         at = failure.at if failure else None
+        said = f"{failure.message}\n{failure.hint}" if failure else ""
         return Report(
             verdict=failure.verdict if failure else Verdict.PASSED,
             message=failure.message[:_MESSAGE_CHARS] if failure else "",
@@ -64,7 +65,7 @@ class _Examination:
             output=program.printed.text(followed_by=self.closing_lines),
             checks=self.results,
             trace=program.trace.steps,
-            shop=tables(self.lab.stock, program.shop),
+            shop=tables(self.lab.stock, program.shop, said, self.lab.last_shops()),
             files=self.files,
         )
 

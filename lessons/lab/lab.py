@@ -30,6 +30,7 @@ class Lab:
         self._cell = cell
         self._model = model
         self._clock = Clock(cell.limits.wall_seconds)
+        self._starts: list[Program] = []
         source = LessonSource(job.files)
         self.stock = Stock(source.shop_sql, source.shop_file)
         self.code = job.code
@@ -99,6 +100,10 @@ class Lab:
             "Finish the steps that offer the tool to the model and run it.",
         )
 
+    def last_shops(self) -> list[Shop]:
+        """Each start's shop when it was last read, the latest start first."""
+        return [program.last_shop for program in reversed(self._starts)]
+
     @cached_property
     def tree(self) -> ast.Module:
         """The program's syntax, for pointing at a line. Empty if it does not parse."""
@@ -144,7 +149,8 @@ class Lab:
         return next((use for use in uses if use.answered), None)
 
     def _new_program(self, model: LessonModel) -> Program:
-        return Program(self._job, self._cell, self._clock, self.stock, model)
+        self._starts.append(Program(self._job, self._cell, self._clock, self.stock, model))
+        return self._starts[-1]
 
 
 def _holds_a_closed_connection(program: object) -> bool:

@@ -118,6 +118,10 @@ class Program:
         """The shop as it stands now, after any calls that checks have made."""
         return self._shop_file.read()
 
+    @property
+    def last_shop(self) -> Shop:
+        return self._shop_file.last
+
     def now(self) -> datetime:
         """What the program's clock says, in its time zone."""
         return (datetime.now(UTC) + self._skew).astimezone(self._zone)

@@ -90,6 +90,8 @@ class ShownRow(BaseModel):
     values: list[Text | int | float | None]
     change: Literal["", "added", "changed", "removed"] = ""
     changed_columns: list[int] = []
+    # It is, or refers to, a hidden row that the report names, and is as the check left it.
+    is_named: bool = False
 
 
 class Table(BaseModel):
@@ -121,6 +123,10 @@ class Report(BaseModel):
     shop: list[Table] = []
     files: dict[str, Text] = {}
     duration_ms: float = 0
+
+    @property
+    def names_a_hidden_row(self) -> bool:
+        return any(row.is_named for table in self.shop for row in table.rows)
 
     @classmethod
     def unavailable(cls, reason: str) -> "Report":

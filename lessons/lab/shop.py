@@ -108,7 +108,7 @@ class ShopFile:
         self._path = folder / FILENAME
         self._copy = scratch / FILENAME
         self._columns = stock.columns
-        self._shop = stock.shop()
+        self.last = stock.shop()
         self._content: dict[str, bytes] = {}
         if self._columns:
             self._content[""] = stock.image()
@@ -116,21 +116,21 @@ class ShopFile:
 
     def read(self) -> Shop:
         if not self._columns:
-            return self._shop
+            return self.last
         try:
             content = {"": read_plain_file(self._path)}
             for suffix in _SIDE_FILES:
                 if os.path.lexists(side := f"{self._path}{suffix}"):
                     content[suffix] = read_plain_file(side)
             if content != self._content:
-                self._shop, self._content = self._read_copy(content), content
+                self.last, self._content = self._read_copy(content), content
         except (OSError, sqlite3.Error, MemoryError, UnicodeDecodeError) as error:
             reason = error.strerror if isinstance(error, OSError) else str(error)[:200]
             raise Failure(
                 f"The check cannot read shop.db after your program used it ({reason}).",
                 "Change the shop's rows with SQL, and leave the file and its tables in place.",
             ) from error
-        return self._shop
+        return self.last
 
     def _read_copy(self, content: dict[str, bytes]) -> Shop:
         # A copy with its journal shows just what is committed, whatever locks the program holds.

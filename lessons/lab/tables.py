@@ -1,42 +1,80 @@
 """The shop as a learner is shown it after a run."""
 
-from collections.abc import Container, Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from lessons.lab.report import ShownRow, Table
 from lessons.lab.shop import Row, Shop, Stock
 
 _ROWS = 100
 _CELL_CHARS = 300
+# A shorter text could be in a message by chance.
+_TELLING_CHARS = 6
+
+Key = tuple[str, int]
 
 
-def tables(stock: Stock, after: Shop) -> list[Table]:
+def tables(stock: Stock, after: Shop, said: str = "", tried: Sequence[Shop] = ()) -> list[Table]:
+    """Rows that the checks hid stay hidden, unless they changed or `said` names them. A named one
+    is shown as the checks last saw it change, in the shops that they `tried`."""
+    before = stock.shop()
+    named = _named(stock, said)
+    seen = next((shop for shop in tried if _about(named, shop) != _about(named, before)), before)
+    meant = _about(named, seen).keys() | named
     shown = []
     for name, columns in stock.columns.items():
-        rows = list(_rows(name, stock.shop(), after, stock.hidden))
-        kept = sorted(range(len(rows)), key=lambda place: not rows[place].change)[:_ROWS]
-        left_out = len(rows) - len(kept)
-        shown.append(
-            Table(
-                name=name, columns=columns, rows=[rows[p] for p in sorted(kept)], left_out=left_out
-            )
+        rows = list(_rows(name, stock, after, seen, meant))
+        plain_last = sorted(
+            range(len(rows)), key=lambda p: not (rows[p].change or rows[p].is_named)
         )
+        kept = [rows[place] for place in sorted(plain_last[:_ROWS])]
+        shown.append(Table(name=name, columns=columns, rows=kept, left_out=len(rows) - len(kept)))
     return shown
 
 
-def _rows(
-    table: str, before: Shop, after: Shop, hidden: Container[tuple[str, int]]
-) -> Iterator[ShownRow]:
-    old_rows, new_rows = before.tables[table], after.tables[table]
-    for id in sorted(old_rows.keys() | new_rows.keys()):
-        old, new = old_rows.get(id), new_rows.get(id)
-        if old and new and old != new:
-            changed = [place for place, column in enumerate(new) if new[column] != old[column]]
-            yield ShownRow(values=_cells(new), change="changed", changed_columns=changed)
-        elif old != new:
-            yield ShownRow(values=_cells(new or old_rows[id]), change="added" if new else "removed")
-        elif (table, id) not in hidden:
-            yield ShownRow(values=_cells(old_rows[id]))
+def _named(stock: Stock, said: str) -> set[Key]:
+    """By its id, or by a text that no other row of its table has."""
+    shop, numbers = stock.shop(), set(re.findall(r"(?<![\w.-])\d+(?![\w-]|\.\d)", said))
+
+    def is_named(table: str, id: int) -> bool:
+        texts = {
+            c: v for c, v in shop.tables[table][id].items() if isinstance(v, str) and v in said
+        }
+        telling = [{c: v} for c, v in texts.items() if len(v) >= _TELLING_CHARS]
+        return str(id) in numbers or any(len(shop.rows(table, **text)) == 1 for text in telling)
+
+    return {key for key in stock.hidden if is_named(*key)}
 
 
-def _cells(row: Row) -> list[str | int | float | None]:
-    return [value[:_CELL_CHARS] if isinstance(value, str) else value for value in row.values()]
+def _about(named: set[Key], shop: Shop) -> dict[Key, Row]:
+    """Those rows, and rows that refer to them, as a refund's `order_id` does to `orders`."""
+    references = [(f"{table.removesuffix('s')}_id", id) for table, id in named]
+    return {
+        (table, id): row
+        for table, rows in (shop.tables.items() if named else ())
+        for id, row in rows.items()
+        if (table, id) in named or any(row.get(column) == to for column, to in references)
+    }
+
+
+def _rows(table: str, stock: Stock, after: Shop, seen: Shop, meant: set[Key]) -> Iterator[ShownRow]:
+    old_rows, new_rows = stock.shop().tables[table], after.tables[table]
+    ids = old_rows.keys() | new_rows.keys()
+    for id in sorted(ids | {id for name, id in meant if name == table}):
+        old, new, checked = old_rows.get(id), new_rows.get(id), seen.tables[table].get(id)
+        is_meant = (table, id) in meant
+        if is_meant:
+            yield _shown(old, checked).model_copy(update={"is_named": True})
+        # Another start may have given the id of a row that this one added to a different row.
+        is_said = is_meant and (old or new == checked)
+        is_unseen = old == new and (table, id) in stock.hidden
+        if id in ids and not (is_said or is_unseen):
+            yield _shown(old, new)
+
+
+def _shown(old: Row | None, new: Row | None) -> ShownRow:
+    values = [v[:_CELL_CHARS] if isinstance(v, str) else v for v in (new or old or {}).values()]
+    if not (old and new):
+        return ShownRow(values=values, change="added" if new else "removed")
+    changed = [place for place, column in enumerate(new) if new[column] != old[column]]
+    return ShownRow(values=values, change="changed" if changed else "", changed_columns=changed)

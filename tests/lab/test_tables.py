@@ -1,0 +1,50 @@
+import re
+
+import pytest
+
+from lessons.catalog.folders import find_lesson
+from tests.support.programs import edited
+
+
+def rows(report, name):
+    [table] = [table for table in report.shop if table.name == name]
+    return [(dict(zip(table.columns, row.values, strict=True)), row) for row in table.rows]
+
+
+def test_the_hidden_row_that_a_message_names_is_shown_as_the_check_left_it(grader, start_return):
+    code = edited(start_return.solution, "status = 'shipped'", "status != 'cancelled'")
+    report = grader.grade(start_return, code, seed=1)
+    id = int(re.match(r"Order (\d+) was pending", report.message)[1])
+    [(order, row)] = [pair for pair in rows(report, "orders") if pair[0]["id"] > 7]
+    assert (order["id"], order["status"], row.change, row.is_named) == (
+        id,
+        "returning",
+        "changed",
+        True,
+    )
+
+
+def test_a_pass_shows_no_hidden_row(grader, start_return):
+    assert len(rows(grader.grade(start_return, start_return.solution), "orders")) == 7
+
+
+@pytest.mark.parametrize("slug", ["start-return", "lookup-order", "whose-order", "refund-once"])
+def test_every_order_that_a_message_names_is_in_the_table(grader, slug):
+    lesson, hidden = find_lesson(slug), 0
+    for mistake in lesson.mistakes:
+        report = grader.grade(lesson, mistake.code, seed=2)
+        named = {int(id) for id in re.findall(r"(?<!no )[Oo]rder (\d+)", report.message)}
+        assert named <= {order["id"] for order, _ in rows(report, "orders")}, report.message
+        hidden += report.names_a_hidden_row
+    assert hidden
+
+
+def test_rows_that_refer_to_a_named_row_are_shown_with_it(grader):
+    lesson = find_lesson("refund-once")
+    reports = (grader.grade(lesson, mistake.code, seed=3) for mistake in lesson.mistakes)
+    found = ((re.match(r"Order (\d{2,}) has (\d) refunds", r.message), r) for r in reports)
+    match, report = next(pair for pair in found if pair[0])
+    theirs = [
+        refund for refund, _ in rows(report, "refunds") if refund["order_id"] == int(match[1])
+    ]
+    assert len(theirs) == int(match[2])
