@@ -2,7 +2,7 @@ import { createParser } from "eventsource-parser";
 
 import { announce } from "./announce.js";
 import { showPane } from "./panes.js";
-import { post } from "./requests.js";
+import { get, post } from "./requests.js";
 
 const UNREACHABLE = "The tutor could not be reached. Your message is still here: send it again.";
 const BROKE_OFF = "The connection broke off. This will catch up when it is back.";
@@ -41,8 +41,8 @@ export function startChat(program) {
   function catchUp(pause = SOONEST_MS) {
     clearTimeout(timer);
     timer = setTimeout(async () => {
-      const response = await fetch(log.dataset.url).catch(() => null);
-      if (response?.status === 403) return;
+      const response = await get(log.dataset.url).catch(() => null);
+      if ([401, 403, 409].includes(response?.status)) return;
       const found = response?.ok && (await response.json().catch(() => null));
       if (found && !stopReply && !found.is_under_way) {
         [log.innerHTML, allowance.innerHTML] = [found.log, found.allowance];
@@ -63,7 +63,7 @@ export function startChat(program) {
     setOpen(true);
     toTheEnd();
     try {
-      const fields = { message, code: program.elements.code.value, user: program.dataset.user };
+      const fields = { message, code: program.elements.code.value };
       response = await accepted(await post(form.action, fields, { signal: connection.signal }));
     } catch (error) {
       exchange.remove();
@@ -131,7 +131,7 @@ export function startChat(program) {
 }
 
 async function accepted(response) {
-  if (response.status === 403) throw new Refused("Your sign-in has changed. Reload the page.");
+  if (response.status === 403) throw new Refused("Your sign-in has expired. Sign in again to ask.");
   if (!response.ok) throw new Refused((await response.json()).error);
   return response;
 }

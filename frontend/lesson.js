@@ -1,24 +1,33 @@
+import { expiredAccount } from "./account.js";
 import { startChat } from "./chat.js";
-import { dropSecondClicks } from "./clicks.js";
 import { startDialog } from "./dialog.js";
-import { keepDraft } from "./draft.js";
+import { startDownload } from "./download.js";
+import { keepDraft } from "./drafts/page.js";
 import { createEditor } from "./editor.js";
 import { startPanes } from "./panes.js";
 import { startReplacing } from "./replacing.js";
 import { signRequests } from "./requests.js";
 import { startResults } from "./results.js";
+import { startRunning } from "./running.js";
 import { startTerms } from "./terms.js";
 import { startTrace } from "./trace.js";
+import { startTrouble } from "./trouble.js";
 
 const form = document.querySelector("#program");
 const editor = createEditor(form.elements.code);
+const draft = keepDraft(form, editor);
+
+// Nobody can type until it is known whose code it would be.
+if (expiredAccount()) form.querySelector(".away").hidden = false;
 
 signRequests();
-dropSecondClicks();
+startTrouble();
 startPanes();
 startTerms();
-startDialog();
-startReplacing(form, editor, keepDraft(form, editor));
+startDialog(draft.kept);
+startReplacing(form, editor, draft);
+startDownload(form, editor);
+startRunning(form, editor);
 startResults(form, editor);
 startTrace();
 startChat(form);

@@ -6,8 +6,7 @@ export function startReplacing(form, editor, draft) {
   function replace(code, what) {
     if (code === editor.code) return;
     replaced = editor.code;
-    draft.keep(replaced);
-    editor.replace(code);
+    draft.replace(code);
     notice.querySelector("span").textContent = what;
     notice.hidden = false;
   }

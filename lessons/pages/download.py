@@ -1,24 +1,23 @@
 """A lesson as a small project that runs against the real provider."""
 
-import base64
 import io
+import logging
 import re
+import subprocess
+import sys
 import zipfile
-import zlib
 from collections.abc import Mapping
 from importlib.metadata import version
 
+from django.conf import settings
 from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
+from lessons.pages import shop_maker
 from lessons.sandbox.config import MIB
 
-# Staff's SQL runs only in the sandbox, so a run makes the download's shop.db and prints it.
-PRINT_SHOP = (
-    "import base64, pathlib, zlib\n"
-    "print(base64.b64encode(zlib.compress(pathlib.Path('shop.db').read_bytes(), 9)).decode())\n"
-)
-_SHOP_BYTES = 16 * MIB
+logger = logging.getLogger(__name__)
+
 # For each thing that a program may import or name: what to install, and which key it needs.
 _NEEDS = {
     "anthropic": (["anthropic"], "ANTHROPIC_API_KEY"),
@@ -31,16 +30,11 @@ _NEEDS = {
 }
 
 
-def shop_from(printed: str) -> bytes | None:
-    """None if the shop was too large to print whole."""
-    try:
-        packed = base64.b64decode(printed.strip(), validate=True)
-        return zlib.decompressobj().decompress(packed, _SHOP_BYTES) or None
-    except (ValueError, zlib.error):
-        return None
+class NoShop(Exception):
+    """A project without its database would not run."""
 
 
-def project(lesson: Lesson, code: str, shop: bytes | None, results: Mapping[str, str]) -> bytes:
+def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
     source = lesson.source
     used = _used_by(code)
     packages = sorted({package for name in used for package in _NEEDS[name][0]})
@@ -58,7 +52,7 @@ def project(lesson: Lesson, code: str, shop: bytes | None, results: Mapping[str,
         "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in packages),
         "README.md": render_to_string("download/README.md", readme),
         "shop.sql": source.shop_sql or None,
-        "shop.db": shop,
+        "shop.db": _shop(lesson) if source.shop_sql else None,
     }
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as folder:
@@ -66,6 +60,22 @@ def project(lesson: Lesson, code: str, shop: bytes | None, results: Mapping[str,
             if content is not None:
                 folder.writestr(f"{lesson.slug}/{name}", content)
     return archive.getvalue()
+
+
+def _shop(lesson: Lesson) -> bytes:
+    limits = settings.SANDBOX.limits
+    command = [sys.executable, "-I", "-S", shop_maker.__file__, str(limits.files_mib * MIB)]
+    sql = lesson.source.shop_sql.encode()
+    made = subprocess.run(command, input=sql, capture_output=True, check=False)
+    if made.returncode:
+        logger.error(
+            "The shop.db of %s: status %s: %s", lesson.slug, made.returncode, made.stderr[-300:]
+        )
+        raise NoShop(
+            "The download failed: this lesson's shop data does not make a shop.db within "
+            f"{limits.files_mib} MiB. The fault has been logged for staff."
+        )
+    return made.stdout
 
 
 def _used_by(code: str) -> set[str]:

@@ -1,6 +1,8 @@
 """What the site's views share."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.forms import BaseForm
@@ -13,6 +15,13 @@ from lessons.catalog.models import Lesson
 from lessons.pages.forms import TOO_LARGE
 from lessons.runs.pacing import TooFast
 
+Response = TypeVar("Response")
+
+_SIGN_IN = {
+    "changed": "Another account has signed in since this page opened. Reload it.",
+    "expired": "Your sign-in has expired. Sign in again: your code is kept.",
+}
+
 
 class Request(HttpRequest):
     htmx: HtmxDetails
@@ -24,16 +33,29 @@ def learner(request: HttpRequest) -> Any:
     return request.user
 
 
-def is_from_another_account(request: HttpRequest) -> bool:
-    """A page says whom it was made for, in case someone else has signed in since."""
-    return request.user.is_authenticated and request.POST.get("user", "") not in (
-        "",
-        str(request.user.pk),
-    )
+def is_for_someone_else(request: HttpRequest) -> bool:
+    """A page says whom it was made for, because that sign-in may have ended since."""
+    named = request.POST.get("user") or request.GET.get("user")
+    return bool(named) and named != str(request.user.pk)
 
 
-def refuse_another_account(request: Request) -> HttpResponse:
-    return refuse(request, 409, "Another account has signed in since this page opened. Reload it.")
+def for_its_account(view: Callable[..., Response]) -> Callable[..., Response | HttpResponse]:
+    """So that a page left open neither reads nor writes the work of whoever signs in next."""
+
+    @wraps(view)
+    def guarded(request: Request, *args: Any, **kwargs: Any) -> Response | HttpResponse:
+        if is_for_someone_else(request):
+            return refuse_account(request, 409 if request.user.is_authenticated else 401)
+        return view(request, *args, **kwargs)
+
+    return guarded
+
+
+def refuse_account(request: Request, status: int) -> HttpResponse:
+    what = "changed" if request.user.is_authenticated else "expired"
+    response = refuse(request, status, _SIGN_IN[what])
+    response["Sign-In"] = what
+    return response
 
 
 def published_lesson(slug: str) -> Lesson:

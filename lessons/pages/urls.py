@@ -5,7 +5,7 @@ from lessons.pages.views import course, download, drafts, glossary, help, histor
 for_a_lesson = [
     path("", lesson.show, name="lesson"),
     path("runs/", runs.create, name="create_run"),
-    path("draft/", drafts.save, name="draft"),
+    path("draft/", drafts.draft, name="draft"),
     path("snapshots/", drafts.keep, name="snapshots"),
     path("history/", history.show, name="history"),
     path("history/<uuid:id>/", history.compare_run, name="compare_run"),

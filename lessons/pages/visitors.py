@@ -1,4 +1,6 @@
-"""A visitor who presses Run signs up, and comes back to the code that they typed."""
+"""What a visitor does before they sign in, and how it joins their account."""
+
+from datetime import timedelta
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
@@ -7,20 +9,39 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from lessons.catalog.models import Lesson
 from lessons.pages.http import Request
-from lessons.runs import drafts
+from lessons.runs import drafts, progress
 
-_KEY = "brought-code"
+_CODE = "brought-code"
+_HINTS = "hints"
+_HINTS_AGE = timedelta(days=30)
 
 
 def send_to_sign_up(request: Request, lesson: Lesson, code: str) -> HttpResponse:
     # Someone who signs in with the starter untouched wants their own draft back.
     if code and code != lesson.source.starter:
-        request.session[_KEY] = {str(lesson.pk): code}
+        request.session[_CODE] = {str(lesson.pk): code}
     messages.info(request, "Sign up to run your program. Your code will be there when you return.")
     response = redirect_to_login(lesson.get_absolute_url(), login_url="account_signup")
     return HttpResponseClientRedirect(response.url) if request.htmx else response
 
 
-def take_back_code(request: HttpRequest, lesson: Lesson) -> None:
-    if request.user.is_authenticated and str(lesson.pk) in request.session.get(_KEY, {}):
-        drafts.replace(request.user, lesson, request.session.pop(_KEY)[str(lesson.pk)])
+def hints_open(request: HttpRequest, lesson: Lesson) -> int:
+    counts = {str(count): count for count in range(len(lesson.source.manifest.hints) + 1)}
+    return counts.get(request.COOKIES.get(_HINTS, ""), 0)
+
+
+def remember_hints(response: HttpResponse, lesson: Lesson, count: int) -> None:
+    """0 forgets them."""
+    age = _HINTS_AGE if count else 0
+    response.set_cookie(_HINTS, str(count), age, path=lesson.get_absolute_url(), samesite="Lax")
+
+
+def bring_in(request: HttpRequest, lesson: Lesson) -> str:
+    """Gives the account what was done before signing in. Returns the code, if the account has a
+    draft of its own and the learner must choose."""
+    if count := hints_open(request, lesson):
+        progress.open_hints(request.user, lesson, count, step=count)
+    if str(lesson.pk) not in request.session.get(_CODE, {}):
+        return ""
+    code: str = request.session.pop(_CODE)[str(lesson.pk)]
+    return "" if drafts.offer(request.user, lesson, code) else code

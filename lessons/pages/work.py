@@ -33,4 +33,4 @@ class Work:
     @property
     def lesson_has_changed(self) -> bool:
         seen = [each.revision_id for each in (self.draft, self.run) if each]
-        return bool(seen) and self.lesson.published_id not in seen
+        return self.lesson.differs_from(seen)

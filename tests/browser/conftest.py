@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.workbench import Workbench
 from tests.support.programs import missing, need
-from tests.support.site import ROOT
+from tests.support.site import PASSWORD, ROOT, Site
 
 CLASSROOM_HOST = f"{socket.gethostname().lower().partition('.')[0]}.local"
 AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
@@ -14,6 +14,12 @@ AUDIT = """async (within) => {
     const { violations } = await axe.run(within, { runOnly: tags, preload: false });
     return violations.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`));
 }"""
+MAKE_TEACHER = f"""
+from tutor import roles
+teacher = User.objects.create_user("teacher@example.com", "{PASSWORD}")
+roles.make_staff([teacher], roles.AUTHORS)
+roles.make_staff([teacher], roles.INSTRUCTORS)
+"""
 
 expect.set_options(timeout=20_000)
 
@@ -75,3 +81,10 @@ def audit():
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
     return check
+
+
+@pytest.fixture(scope="module")
+def school(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("school")) as site:
+        site.shell(MAKE_TEACHER)
+        yield site

@@ -1,28 +1,8 @@
-import pytest
 from playwright.sync_api import expect
 
 from lessons.catalog.folders import TEMPLATE, find_lesson
-from tests.browser.workbench import write_in
+from tests.browser.workbench import press, write_in
 from tests.support.programs import edited
-from tests.support.site import PASSWORD, Site
-
-MAKE_TEACHER = f"""
-from tutor import roles
-teacher = User.objects.create_user("teacher@example.com", "{PASSWORD}")
-roles.make_staff([teacher], roles.AUTHORS)
-roles.make_staff([teacher], roles.INSTRUCTORS)
-"""
-
-
-@pytest.fixture(scope="module")
-def school(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("school")) as site:
-        site.shell(MAKE_TEACHER)
-        yield site
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
 
 
 def follow(page, name):

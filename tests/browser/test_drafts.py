@@ -1,7 +1,12 @@
+import random
+import re
+import zipfile
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.workbench import Workbench
+from tests.support.waiting import eventually
 
 
 def state(bench):
@@ -15,6 +20,14 @@ def saved(bench, code):
 
 def another_tab(bench):
     return Workbench(bench.page.context.new_page()).open()
+
+
+def expire(bench):
+    bench.page.context.clear_cookies(name=re.compile("sessionid"))
+
+
+def lose_cookies(bench):
+    bench.page.context.clear_cookies()
 
 
 def restore(bench, words):
@@ -73,14 +86,92 @@ def test_work_done_offline_is_saved_on_return(bench, open_browser, site):
     assert open_browser(site).sign_in(bench.email).open().code == "offline = True"
 
 
-def test_work_done_after_a_sign_in_expired_comes_back(bench):
+@pytest.mark.parametrize("ends", [expire, lose_cookies])
+@pytest.mark.parametrize("then_reload", [False, True])
+def test_an_expired_sign_in_is_named_and_leads_back_to_the_same_code(bench, ends, then_reload):
+    page = bench.page
     saved(bench, "before = 1")
-    bench.page.context.clear_cookies()
+    ends(bench)
     bench.write("after = 2")
     state(bench).to_have_text("Signed out: kept in this browser")
-    bench.sign_in(bench.email).open()
+    bench.press_run()
+    expect(page.locator("#trouble")).to_contain_text("needs your sign-in")
+    if then_reload:
+        page.reload()
+        expect(page.get_by_role("heading", name="Your code is safe")).to_be_visible()
+        expect(bench.editor).to_be_hidden()
+    expect(page.get_by_text("Your sign-in has expired.")).to_be_visible()
+    page.get_by_role("link", name="Sign in again").click()
+    bench.fill_in_account("Sign In")
     expect(bench.editor).to_have_text("after = 2")
-    expect(bench.page.locator("#conflict")).to_be_hidden()
+    state(bench).to_have_text("Saved")
+    expect(page.locator("#conflict")).to_be_hidden()
+
+
+def test_signing_out_is_not_taken_for_an_expiry(bench):
+    bench.page.get_by_role("button", name="Sign out").click()
+    expect(bench.page.get_by_role("link", name="Sign up")).to_be_visible()
+    expect(bench.open().editor).to_be_visible()
+    expect(bench.page.get_by_text("Your sign-in has expired.")).to_be_hidden()
+
+
+def test_on_a_shared_browser_code_goes_to_nobody_elses_account(bench, start_return):
+    expire(bench)
+    bench.write("private = 'A'")
+    bench.press_run()
+    expect(bench.page.locator("#trouble")).to_be_visible()
+
+    other = another_tab(bench)
+    other.page.get_by_role("button", name="Go on as a visitor").click()
+    expect(other.editor).to_be_visible()
+    assert other.sign_up().open().code == start_return.starter
+    bench.press_run()
+    expect(bench.page.get_by_text("Another account has signed in")).to_be_visible()
+    assert "private" not in other.page.request.get("/account/export/").text()
+
+    other.page.get_by_role("button", name="Sign out").click()
+    expect(other.page.get_by_role("link", name="Sign up")).to_be_visible()
+    expect(other.sign_in(bench.email).open().editor).to_have_text("private = 'A'")
+
+
+@pytest.mark.parametrize("choice", ["Keep this one", "Load the other"])
+def test_code_typed_signed_out_meets_the_saved_draft_as_a_choice(bench, open_browser, site, choice):
+    saved(bench, "at_home = 1")
+    away = open_browser(site).open()
+    away.write("elsewhere = 2")
+    away.press_run()
+    away.page.get_by_role("link", name="sign in").click()
+    away.email = bench.email
+    away.fill_in_account("Sign In")
+    expect(away.page.locator("#conflict")).to_be_visible()
+    away.page.reload()
+    expect(away.editor).to_have_text("elsewhere = 2")
+    assert bench.open().code == "at_home = 1"
+    away.page.get_by_text("See the other").click()
+    expect(away.page.locator("#conflict pre")).to_have_text("at_home = 1")
+
+    away.page.get_by_role("button", name=choice).click()
+    state(away).to_have_text("Saved")
+    chosen = away.code
+    assert (chosen == "elsewhere = 2") is (choice == "Keep this one")
+    restore(away, "Kept before it was replaced")
+    assert {chosen, away.code} == {"at_home = 1", "elsewhere = 2"}
+
+
+def test_a_stale_tab_says_so_and_downloads_what_it_shows(bench):
+    saved(bench, "old = 1")
+    saved(another_tab(bench), "new = 2")
+    state(bench).to_contain_text("Two versions")
+    with bench.page.expect_download() as download:
+        bench.page.get_by_role("link", name="Download").click()
+    assert zipfile.ZipFile(download.value.path()).read("start-return/main.py") == b"old = 1"
+
+
+def test_a_tab_hears_of_another_device_when_it_is_used_again(bench, open_browser, site):
+    saved(bench, "old = 1")
+    saved(open_browser(site).sign_in(bench.email).open(), "new = 2")
+    bench.page.evaluate("dispatchEvent(new Event('focus'))")
+    state(bench).to_contain_text("Two versions")
 
 
 def test_two_tabs_never_overwrite_each_other_in_silence(bench):
@@ -142,3 +233,80 @@ def test_a_tracks_progress_can_be_reset(bench, start_return):
     assert bench.open().code == start_return.starter
     restore(bench, "Passed")
     assert bench.code == start_return.solution
+
+
+def test_a_visitors_reset_can_be_undone_after_a_reload_and_after_signing_up(visitor, start_return):
+    visitor.open().write("precious = True")
+    visitor.page.get_by_role("button", name="Reset", exact=True).click()
+    visitor.page.reload()
+    expect(visitor.editor).to_contain_text("import")
+    restore(visitor, "Kept in this browser")
+    assert visitor.code == "precious = True"
+
+    visitor.page.get_by_role("button", name="Reset", exact=True).click()
+    assert visitor.sign_up().open().code == start_return.starter
+    eventually(lambda: "precious" in visitor.page.request.get("/account/export/").text())
+
+
+def test_copies_that_0_1_left_in_the_browser_are_taken_up(bench):
+    data = bench.page.locator("#program").evaluate("form => ({ ...form.dataset })")
+    prefix = f"draft:{data['user']}:{data['lesson']}:"
+    copies = {
+        f"{prefix}abc": {
+            "code": "unsaved = 1",
+            "version": 0,
+            "unanswered": [],
+            "at": 1700000000000,
+        },
+        f"{prefix}abc:1700000000000": {"code": "replaced = 2", "at": 0},
+    }
+    for key, copy in copies.items():
+        bench.page.evaluate("([k, v]) => localStorage.setItem(k, JSON.stringify(v))", [key, copy])
+    expect(bench.open().editor).to_have_text("unsaved = 1")
+    state(bench).to_have_text("Saved")
+    restore(bench, "Kept before it was replaced")
+    assert bench.code == "replaced = 2"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_straying_on_the_real_site_loses_no_word(bench, open_browser, site, seed):
+    """The sequences of tests/drafts, fewer and with nothing simulated."""
+    chance, words = random.Random(seed), []
+    tabs = [bench, another_tab(bench), open_browser(site).sign_in(bench.email).open()]
+
+    def type_a_word(tab):
+        words.append(f"word{len(words)}_")
+        tab.write(f"{tab.code}{words[-1]}\n")
+
+    def choose(tab):
+        button = chance.choice(["mine", "theirs"])
+        tab.page.evaluate(
+            f"document.querySelector('#conflict:not([hidden]) [data-choose={button}]')?.click()"
+        )
+
+    def come_back(tab):
+        tab.page.context.set_offline(False)
+        if not any("sessionid" in cookie["name"] for cookie in tab.page.context.cookies()):
+            tab.sign_in(bench.email)
+        tab.open()
+
+    actions = [
+        *[type_a_word] * 3,
+        *(choose, choose, come_back, expire),
+        lambda tab: tab.page.wait_for_timeout(800),
+        lambda tab: tab.page.context.set_offline(chance.random() < 0.6),
+        lambda tab: tab.page.get_by_role("button", name="Reset", exact=True).click(),
+    ]
+    for _ in range(40):
+        chance.choice(actions)(chance.choice(tabs))
+
+    def all_are_in_the_account():
+        for tab in tabs:
+            come_back(tab)
+            choose(tab)
+            tab.page.wait_for_timeout(300)
+        held = bench.page.request.get("/account/export/").text()
+        return all(word in held for word in words)
+
+    assert len(words) > 5
+    eventually(all_are_in_the_account)

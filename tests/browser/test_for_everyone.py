@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from lessons.catalog.folders import BUNDLED_COURSE, read_course
+from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course
 from tests.support.programs import edited
 
 
@@ -112,3 +112,32 @@ def test_a_first_visit_moves_under_300_kb_from_this_site_alone(visitor, site, sl
     )
     assert all(name.startswith(site.url) for name, _ in loads)
     assert 100_000 < sum(size for _, size in loads) < 300_000
+
+
+SPILLS = """() => [...document.querySelectorAll("body *")].filter((element) => {
+    const { left, right, width } = element.getBoundingClientRect();
+    const scrolls = element.parentElement.closest("pre, .cm-scroller, .table, .suggestions, .unseen");
+    return width > 1 && !scrolls && (left < -1 || right > innerWidth + 1);
+}).map((element) => element.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_nothing_spills_from_a_small_phone(open_browser, site, width):
+    bench = open_browser(site, width=width, height=640).sign_up()
+    page = bench.page
+    for slug in ("start-return", "case-study", "typed-output"):
+        lesson = find_lesson(slug)
+        bench.open(slug)
+        assert page.evaluate(SPILLS) == []
+        for code in (lesson.mistakes[0].code, lesson.solution):
+            show(bench, "Code")
+            bench.write(code)
+            expect(page.locator("#save-state")).to_have_text("Saved")
+            assert page.evaluate(SPILLS) == []
+            assert page.locator(".toolbar").bounding_box()["height"] < 80
+            bench.run()
+            for tab in page.get_by_role("tab").all():
+                tab.click()
+                assert page.evaluate(SPILLS) == []
+        show(bench, "Tutor")
+        assert page.evaluate(SPILLS) == []

@@ -20,6 +20,10 @@ def write_in(editor, code):
     editor.evaluate(PASTE, code)
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
 class Workbench:
     def __init__(self, page):
         self.page = page

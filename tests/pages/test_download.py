@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 import httpx2
 import pytest
 
+from lessons.catalog import publishing
 from lessons.catalog.folders import find_lesson
 from tests.support.lessons import serving_model_of
 from tests.support.services import free_port
@@ -93,3 +94,35 @@ def test_the_case_study_has_its_results_and_its_eval_and_service_run(take_home):
             assert "Asia/Tokyo" in eventually(answer).text
         finally:
             service.terminate()
+
+
+def with_shop(lesson, sql):
+    publishing.revise(lesson, {**lesson.source.own_files, "shop.sql": sql}, None)
+    publishing.publish(lesson, lesson.unpublished)
+
+
+def test_a_large_shop_is_in_the_download(client, learner, lesson):
+    with_shop(lesson, "CREATE TABLE t AS SELECT randomblob(3000000) AS noise; VACUUM;")
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/lessons/start-return/download/").content))
+    with closing(sqlite3.connect(":memory:")) as shop:
+        shop.deserialize(archive.read("start-return/shop.db"))
+        assert shop.execute("SELECT length(noise) FROM t").fetchone() == (3_000_000,)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CREATE TABLE t AS SELECT zeroblob(20000000)",
+        "CREATE TABLE t AS WITH r AS (VALUES(1) UNION ALL SELECT 1 FROM r) "
+        "SELECT zeroblob(1e7) FROM r",
+        "ATTACH '{path}' AS outside; CREATE TABLE outside.t (x)",
+        "CREATE TABLE t (x); VACUUM INTO '{path}'",
+        "Not SQL",
+    ],
+)
+def test_a_shop_that_cannot_be_made_is_named(client, learner, lesson, tmp_path, sql):
+    with_shop(lesson, sql.format(path=tmp_path / "outside.db"))
+    response = client.get("/lessons/start-return/download/")
+    assert response.status_code == 503
+    assert "does not make a shop.db" in response.json()["error"]
+    assert list(tmp_path.iterdir()) == []

@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.auth.models import Permission
 
+from lessons.runs import drafts
 from lessons.runs.models import Run
 from tests.support.site import JSON
 
@@ -71,3 +72,28 @@ def test_a_page_left_open_cannot_act_for_the_next_account(client, learner, lesso
     fields = {"code": "1", "message": "Hello", "user": make_user("earlier").pk}
     for path in (RUNS, "/lessons/start-return/chat/"):
         assert client.post(path, fields).status_code == 409
+
+
+@pytest.mark.parametrize("page", ["runs", "chat", "hints", "solution", "draft", "snapshots"])
+def test_a_page_whose_sign_in_has_ended_is_told_so_and_leaves_nothing_behind(
+    client, learner, lesson, make_user, page
+):
+    def post():
+        fields = {"code": "theirs = 1", "message": "Hello", "version": 0, "user": learner.pk}
+        return client.post(f"/lessons/start-return/{page}/", fields)
+
+    client.logout()
+    assert (post().status_code, post()["Sign-In"]) == (401, "expired")
+    client.force_login(next_one := make_user("next"))
+    assert post()["Sign-In"] == "changed"
+    assert "theirs = 1" not in client.get("/lessons/start-return/").text
+    assert (next_one.progress.count(), next_one.snapshots.count()) == (0, 0)
+
+
+def test_a_visitors_run_does_not_replace_their_accounts_draft(client, lesson, make_user):
+    user = make_user("learner")
+    drafts.save(user, lesson, "saved = 1", 0)
+    client.post(RUNS, {"code": "typed = 2"})
+    client.force_login(user)
+    assert 'data-brought="typed = 2"' in client.get("/lessons/start-return/").text
+    assert (user.drafts.get().code, user.snapshots.get().code) == ("saved = 1", "typed = 2")

@@ -26,14 +26,14 @@ VISITOR = [
     "/glossary/",
     "/healthz",
     LESSON,
-    f"{LESSON}hints/",
+    *(f"{LESSON}{page}/" for page in ("hints", "history", "download")),
     "/join/*",
     "/accounts/*",
     "/account/",
 ]
 VISITOR += ["/account/address/*", "/admin/login/", "/admin/logout/"]
-LEARNER = [*VISITOR, "/account/*", "/tracks/*", f"{LESSON}history/", f"{LESSON}chat/"]
-LEARNER += [f"{LESSON}{page}/" for page in ("runs", "chat/log", "solution", "download", "reset")]
+LEARNER = [*VISITOR, "/account/*", "/tracks/*", f"{LESSON}chat/"]
+LEARNER += [f"{LESSON}{page}/" for page in ("runs", "chat/log", "solution", "draft", "reset")]
 STAFF = [*LEARNER, "/admin/", "/admin/jsi18n/", "/admin/password_change/*", "/admin/r/*"]
 MAY_OPEN = {
     "visitor": VISITOR,
@@ -46,9 +46,8 @@ PRIVATE = ("victim@example.com", "a private question", "The victim's class")
 
 
 @pytest.fixture
-def paths(make_user, lesson, grade_queue, monkeypatch):
+def paths(make_user, lesson, grade_queue):
     """For each route, a path to something that belongs to someone else."""
-    monkeypatch.setattr("lessons.pages.views.download._WAIT_SECONDS", 0)
     victim, teacher = make_user("victim"), make_user("teacher")
     classroom = Classroom.objects.create(name="The victim's class")
     classroom.members.add(victim)
@@ -141,7 +140,7 @@ def test_nothing_is_open_that_should_not_be(client, role, paths, make_user):
             if not is_refused:
                 opened.add(route)
             if role != "owner" and not response.streaming and not route.startswith("/join/"):
-                text = response.text.replace("&#x27;", "'")
+                text = response.content.decode(errors="replace").replace("&#x27;", "'")
                 assert not [secret for secret in PRIVATE if secret in text], path
 
     allowed = MAY_OPEN[role]

@@ -6,11 +6,10 @@ from django.views.decorators.http import require_POST, require_safe
 from lessons.pages.http import (
     Request,
     first_error,
-    is_from_another_account,
+    for_its_account,
     learner,
     published_lesson,
     refuse,
-    refuse_another_account,
     refuse_too_fast,
 )
 from lessons.runs.connections import in_turn, release_connection
@@ -22,13 +21,12 @@ from tutor.chat.replies import Reply
 
 
 @require_POST
+@for_its_account
 @in_turn()
 def ask(request: Request, slug: str) -> HttpResponseBase:
     lesson = published_lesson(slug)
     if not request.user.is_authenticated:
         return refuse(request, 401, "Sign in to ask the tutor.")
-    if is_from_another_account(request):
-        return refuse_another_account(request)
     form = QuestionForm(request.POST)
     if not form.is_valid():
         return refuse(request, 400, first_error(form))
@@ -48,6 +46,7 @@ def ask(request: Request, slug: str) -> HttpResponseBase:
 
 @require_safe
 @never_cache
+@for_its_account
 def log(request: Request, slug: str) -> JsonResponse:
     """For a page that did not see a reply end: it was stopped, or reloaded, or is another tab."""
     user = learner(request)

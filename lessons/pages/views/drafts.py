@@ -1,15 +1,35 @@
 from django.http import HttpResponse, JsonResponse
-from django.views.decorators.http import require_POST
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
 
 from lessons.pages.forms import CodeForm, DraftForm
-from lessons.pages.http import Request, once_published_lesson, refuse, refuse_form
+from lessons.pages.http import (
+    Request,
+    for_its_account,
+    learner,
+    once_published_lesson,
+    refuse_account,
+    refuse_form,
+)
 from lessons.runs import drafts
 from lessons.runs.connections import in_turn
+from lessons.runs.models import Draft
 
 
-@require_POST
+@require_http_methods(["GET", "POST"])
+@never_cache
+def draft(request: Request, slug: str) -> HttpResponse:
+    return _save(request, slug) if request.method == "POST" else _show(request, slug)
+
+
+@for_its_account
+def _show(request: Request, slug: str) -> HttpResponse:
+    theirs = Draft.objects.filter(user=learner(request), lesson=once_published_lesson(slug))
+    return JsonResponse(theirs.values("version", "code").first() or {"version": 0, "code": ""})
+
+
 @in_turn()
-def save(request: Request, slug: str) -> HttpResponse:
+def _save(request: Request, slug: str) -> HttpResponse:
     form = DraftForm(request.POST)
     if refusal := _refusal(request, form):
         return refusal
@@ -34,5 +54,5 @@ def keep(request: Request, slug: str) -> HttpResponse:
 def _refusal(request: Request, form: CodeForm) -> HttpResponse | None:
     # A tab that stayed open while someone else signed in must not write into their account.
     if not request.user.is_authenticated or request.POST.get("user") != str(request.user.pk):
-        return refuse(request, 401, "Sign in to save your work.")
+        return refuse_account(request, 401)
     return None if form.is_valid() else refuse_form(request, form)

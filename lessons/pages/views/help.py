@@ -4,18 +4,23 @@ from django.views.decorators.http import require_POST
 
 from lessons.lab.grader import tidy
 from lessons.lab.source import LessonSource
+from lessons.pages import visitors
 from lessons.pages.differences import differences
-from lessons.pages.http import Request, learner, published_lesson
+from lessons.pages.http import Request, for_its_account, learner, published_lesson
 from lessons.runs import progress
 
 
 @require_POST
+@for_its_account
 def hints(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     count = hints_asked_for(request, lesson.source)
     if request.user.is_authenticated:
-        count = progress.open_hints(request.user, lesson, count)
-    return show_hints(request, lesson.source, count)
+        return show_hints(request, lesson.source, progress.open_hints(request.user, lesson, count))
+    count = max(count, visitors.hints_open(request, lesson))
+    response = show_hints(request, lesson.source, count)
+    visitors.remember_hints(response, lesson, count)
+    return response
 
 
 def hints_asked_for(request: Request, source: LessonSource) -> int:
@@ -29,6 +34,7 @@ def show_hints(request: Request, source: LessonSource, count: int) -> HttpRespon
 
 
 @require_POST
+@for_its_account
 def solution(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     try:

@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -11,7 +12,7 @@ from lessons.pages.outline import Outline
 from lessons.pages.work import Work
 from lessons.runs.models import Run
 
-_RUNS_SHOWN = 50
+_PER_PAGE = 50
 
 
 @require_safe
@@ -21,12 +22,11 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     lesson = once_published_lesson(slug)
     if lesson.slug != slug:
         return redirect(lesson)
-    visitors.take_back_code(request, lesson)
+    is_visitor, hints = not request.user.is_authenticated, visitors.hints_open(request, lesson)
+    brought = "" if is_visitor else visitors.bring_in(request, lesson)
     work = Work.of(request.user, lesson)
     if not lesson.is_listed:
-        runs = Run.objects.of(request.user.pk, lesson).graded().only("created_at", "verdict")
-        context: dict[str, object] = {"lesson": lesson, "work": work, "runs": runs[:_RUNS_SHOWN]}
-        return render(request, "lesson/withdrawn.html", context)
+        return _withdrawn(request, work)
     before, after = Outline(request.user).neighbours(lesson)
     context = {
         "lesson": lesson,
@@ -36,6 +36,18 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "work": work,
         "run": work.run,
         "live_model": settings.LIVE_MODEL,
-        "hints_open": work.progress.hints_open,
+        "hints_open": hints if is_visitor else work.progress.hints_open,
+        "brought": brought,
     }
-    return render(request, "lesson/page.html", context)
+    response = render(request, "lesson/page.html", context)
+    if hints and not is_visitor:
+        visitors.remember_hints(response, lesson, 0)
+    return response
+
+
+def _withdrawn(request: HttpRequest, work: Work) -> HttpResponse:
+    runs = Run.objects.of(request.user.pk, work.lesson).graded()
+    listed = runs.only("created_at", "verdict", "timezone")
+    page = Paginator(listed, _PER_PAGE).get_page(request.GET.get("page"))
+    context = {"lesson": work.lesson, "work": work, "page": page}
+    return render(request, "lesson/withdrawn.html", context)

@@ -13,10 +13,9 @@ from lessons.pages import visitors
 from lessons.pages.forms import RunForm
 from lessons.pages.http import (
     Request,
-    is_from_another_account,
+    for_its_account,
     published_lesson,
     refuse,
-    refuse_another_account,
     refuse_form,
     refuse_too_fast,
     wants_json,
@@ -41,14 +40,14 @@ def create(request: Request, slug: str) -> HttpResponse:
     return create_for(request, published_lesson(slug))
 
 
+@for_its_account
 def create_for(request: Request, lesson: Lesson, *, is_trial: bool = False) -> HttpResponse:
-    if is_from_another_account(request):
-        return refuse_another_account(request)
     form = RunForm(request.POST)
     if not form.is_valid():
         return refuse_form(request, form)
     if not request.user.is_authenticated:
         return visitors.send_to_sign_up(request, lesson, form.cleaned_data["code"])
+    shown = form.cleaned_data.pop("revision")
     try:
         run = _submit(request, lesson, is_trial, **form.cleaned_data)
     except TooFast as too_fast:
@@ -58,7 +57,8 @@ def create_for(request: Request, lesson: Lesson, *, is_trial: bool = False) -> H
     except LiveRefused as refused:
         return refuse(request, refused.status, str(refused))
     if request.htmx:
-        response = render(request, "runs/result.html", {"run": run})
+        has_changed = bool(shown) and lesson.differs_from([shown])
+        response = render(request, "runs/result.html", {"run": run, "has_changed": has_changed})
     else:
         response = JsonResponse({"id": run.pk, "state": run.state})
     response.status_code = 202
@@ -118,5 +118,6 @@ def _respond(request: Request, id: UUID) -> HttpResponse:
     if run.user_id != request.user.pk:
         context["by"] = run.user
     if run.is_graded and run.verdict == Verdict.PASSED and not run.is_trial:
+        context["is_a_pass"] = True
         context["after"] = Outline(request.user).neighbours(run.lesson)[1]
     return render(request, template, context)

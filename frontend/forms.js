@@ -1,0 +1,27 @@
+import { csrfToken } from "./cookies.js";
+
+// After this a form can be sent again, in case its sending was stopped.
+const PATIENCE_MS = 10_000;
+
+/** A double click, or a second Enter, acts once: even on the page that the first has led to. */
+export function actOnce() {
+  const sentAt = new Map();
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("button, input[type=submit], [data-download]");
+    if (event.detail < 2 || !button || button.closest(".cm-editor")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, { capture: true });
+
+  addEventListener("submit", (event) => {
+    const form = event.target;
+    if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+    if (Date.now() - (sentAt.get(form) ?? 0) < PATIENCE_MS) return event.preventDefault();
+    sentAt.set(form, Date.now());
+    const token = form.elements.csrfmiddlewaretoken;
+    if (token) token.value = csrfToken() || token.value;
+  });
+  addEventListener("input", ({ target }) => sentAt.delete(target.form));
+  addEventListener("pageshow", () => sentAt.clear());
+}

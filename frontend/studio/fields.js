@@ -1,0 +1,69 @@
+/** An admin form's fields as plain values, and back. What is seen is what is sent. */
+
+import { markdownLanguage } from "@codemirror/lang-markdown";
+import { python } from "@codemirror/lang-python";
+import { SQLite } from "@codemirror/lang-sql";
+import { EditorView } from "@codemirror/view";
+
+import { createEditor } from "../editor.js";
+
+const LANGUAGES = { python: python(), sql: SQLite, markdown: [markdownLanguage, EditorView.lineWrapping] };
+// The rest say what the form is of, and not what was written. `version` is what the edits began from.
+const WRITTEN = "select, textarea, input:not([type=hidden], [type=submit]), [name=version], [name=taught_before]";
+const editors = new WeakMap();
+
+export function startEditors(parent) {
+  for (const textarea of parent.querySelectorAll("textarea[data-language]")) {
+    textarea.required = false; // A browser cannot point at a hidden field.
+    editors.set(textarea, createEditor(textarea, LANGUAGES[textarea.dataset.language]));
+  }
+}
+
+export function addProgram(programs, name, code) {
+  const template = programs.querySelector("template");
+  const row = template.content.firstElementChild.cloneNode(true);
+  const textarea = row.querySelector("textarea");
+  textarea.value = name === undefined ? textarea.value + code : code;
+  if (name) {
+    row.querySelector("input").value = row.querySelector("summary").textContent = name;
+    row.open = false;
+  }
+  template.before(row);
+  startEditors(row);
+  return row;
+}
+
+export function readForm(form) {
+  const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+  const rowOf = (row) => [row.querySelector("input").value, row.querySelector("textarea").value];
+  return {
+    fields: Object.fromEntries(written(form).map((field) => [field.name, valueOf(field)])),
+    programs: [...form.querySelectorAll(".programs")].map((list) => [...list.querySelectorAll(".program")].map(rowOf)),
+  };
+}
+
+export function writeForm(form, { fields, programs }) {
+  addInlineRows(form, Object.keys(fields));
+  for (const field of written(form).filter(({ name }) => name in fields)) {
+    const value = fields[field.name];
+    if (field.type === "checkbox") field.checked = value;
+    else if (field.value === value) continue;
+    else if (editors.has(field)) editors.get(field).replace(value);
+    else field.value = value;
+  }
+  form.querySelectorAll(".programs").forEach((list, number) => {
+    for (const row of list.querySelectorAll(".program")) row.remove();
+    for (const [name, code] of programs[number] ?? []) addProgram(list, name, code);
+  });
+}
+
+function written(form) {
+  const isOwn = (field) => field.name && !field.disabled && !field.closest(".program, .cm-editor, .empty-form");
+  return [...form.querySelectorAll(WRITTEN)].filter(isOwn);
+}
+
+function addInlineRows(form, names) {
+  for (const name of names) {
+    if (/-\d+-/.test(name) && !form.elements[name]) form.querySelector(".add-row a")?.click();
+  }
+}
