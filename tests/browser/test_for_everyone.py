@@ -116,7 +116,8 @@ def test_a_first_visit_moves_under_300_kb_from_this_site_alone(visitor, site, sl
 
 SPILLS = """() => [...document.querySelectorAll("body *")].filter((element) => {
     const { left, right, width } = element.getBoundingClientRect();
-    const scrolls = element.parentElement.closest("pre, .cm-scroller, .table, .suggestions, .unseen");
+    const scrollers = "pre, .cm-scroller, .table, .suggestions, .unseen";
+    const scrolls = element.parentElement.closest(scrollers);
     return width > 1 && !scrolls && (left < -1 || right > innerWidth + 1);
 }).map((element) => element.outerHTML.slice(0, 80))"""
 
