@@ -1,7 +1,5 @@
 """Bringing folders' files into the database, without undoing what staff have done there."""
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +8,7 @@ from django.db import transaction
 
 from lessons.catalog import arranging, exporting, publishing
 from lessons.catalog.folders import TrackFolder
-from lessons.catalog.models import FormerSlug, Lesson, Term, Track
+from lessons.catalog.models import FormerSlug, Lesson, Term, Track, digest
 from lessons.lab.manifests import LessonError, TrackManifest, parse_manifest
 from lessons.lab.source import LessonSource, shared_files
 from lessons.reference.glossary import Entry
@@ -118,7 +116,7 @@ class _Loading:
         )
 
     def _may_replace(self, row: Loaded, name: str, old: Files, new: Files) -> bool:
-        if not self.overwrite and _digest(old) != row.loaded_digest:
+        if not self.overwrite and digest(old) != row.loaded_digest:
             self.changes.append(Change("keep", name, "it was edited in admin"))
             return False
         if not self.overwrite and self.bundled and not row.is_bundled:
@@ -132,8 +130,8 @@ class _Loading:
         if self.bundled:
             row.is_bundled |= row.pk is None or self.overwrite
         else:
-            row.is_bundled &= row.loaded_digest == _digest(files)
-        row.loaded_digest = _digest(files)
+            row.is_bundled &= row.loaded_digest == digest(files)
+        row.loaded_digest = digest(files)
 
     def _place(self, row: Track | Lesson, name: str, place: Mapping[str, object]) -> None:
         differing = [field for field, value in place.items() if getattr(row, field) != value]
@@ -149,7 +147,3 @@ class _Loading:
         row.is_rearranged = False
         for field in differing:
             setattr(row, field, place[field])
-
-
-def _digest(files: Files) -> str:
-    return hashlib.sha256(json.dumps(dict(files), sort_keys=True).encode()).hexdigest()

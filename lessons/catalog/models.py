@@ -1,4 +1,6 @@
-from collections.abc import Collection
+import hashlib
+import json
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from django.conf import settings
@@ -12,6 +14,10 @@ from django.utils import timezone
 from lessons.lab.manifests import MAX_ORDER
 from lessons.lab.source import LessonSource, shared_files
 from lessons.reference import glossary
+
+
+def digest(files: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(dict(files), sort_keys=True).encode()).hexdigest()
 
 
 class Described(models.Model):
@@ -36,9 +42,19 @@ class Described(models.Model):
 
 class Track(Described):
     files = models.JSONField(default=dict, editable=False)
+    # Of the files that edits in admin replaced, so that those edits can be undone.
+    former_digests = models.JSONField(default=list, editable=False)
 
     class Meta:
         ordering = ["order", "slug"]
+
+    def replace_files(self, files: Mapping[str, str]) -> None:
+        self.former_digests = sorted({*self.former_digests, digest(shared_files(self.files))})
+        self.files = dict(files)
+        self.save()
+
+    def once_had(self, shared: Mapping[str, str]) -> bool:
+        return digest(shared) in self.former_digests
 
 
 class LessonQuerySet(models.QuerySet["Lesson"]):

@@ -41,13 +41,17 @@ def revise_track(track: Track, files: Mapping[str, str], author: Any) -> None:
     following = [
         each for each in track.lessons.select_for_update(of=["self"]) if each.follows_its_track
     ]
-    track.files = dict(files)
-    track.save()
+    track.replace_files(files)
     for lesson in following:
-        follow_track(lesson, author)
+        _take_track_files(lesson, author)
 
 
+@transaction.atomic
 def follow_track(lesson: Lesson, author: Any) -> None:
+    _take_track_files(_locked(lesson), author)
+
+
+def _take_track_files(lesson: Lesson, author: Any) -> None:
     if not lesson.follows_its_track:
         own = lesson.latest.source.own_files
         revise(lesson, own, author, "The track's files changed", lesson.track.files)
@@ -68,20 +72,22 @@ def publish(lesson: Lesson, revision: Revision) -> None:
 def restore(lesson: Lesson, revision: Revision, author: Any) -> None:
     """One that learners have had goes straight back to them. Any other goes back to the editor."""
     note = f"Restored revision {revision.pk}"
-    lesson = Lesson.objects.select_for_update(of=["self"]).get(pk=lesson.pk)
+    lesson, source = _locked(lesson), revision.source
     with _taking_the_track_along(lesson):
         if revision.published_at:
             lesson.unpublished = None  # Those edits were made on top of what is being taken back.
             publish(lesson, lesson.revisions.create(files=revision.files, author=author, note=note))
+        elif lesson.published and source.track_files != lesson.source.track_files:
+            revise(lesson, source.own_files, author, note, source.track_files)
         else:
-            revise(lesson, revision.source.own_files, author, note, revision.source.track_files)
+            revise(lesson, source.own_files, author, note)
 
 
 @transaction.atomic
 def set_aside(revision: Revision) -> bool:
     """Take an unpublished revision out of the editor. It stays among the lesson's revisions."""
-    lessons = Lesson.objects.ever_published().select_for_update(of=["self"])
-    if not (lesson := lessons.filter(unpublished=revision).first()):
+    lesson = _locked(revision.lesson)
+    if not lesson.published_id or lesson.unpublished_id != revision.pk:
         return False
     with _taking_the_track_along(lesson):
         lesson.unpublished = None
@@ -89,16 +95,18 @@ def set_aside(revision: Revision) -> bool:
     return True
 
 
+def _locked(lesson: Lesson) -> Lesson:
+    """Its track first, as saving a track does, or each could wait for the other."""
+    list(Track.objects.select_for_update().filter(pk=lesson.track_id).values("pk"))
+    return Lesson.objects.select_for_update(of=["self"]).get(pk=lesson.pk)
+
+
 @contextmanager
 def _taking_the_track_along(lesson: Lesson) -> Iterator[None]:
     """Edits to a track are undone with the last lesson that has them."""
     followed = lesson.follows_its_track
     yield
-    track = lesson.track
-    if (
-        followed
-        and lesson.published_id
-        and not any(each.follows_its_track for each in track.lessons.ever_published())
-    ):
-        track.files = {"track.toml": track.files["track.toml"], **lesson.latest.source.track_files}
-        track.save(update_fields=["files"])
+    track, files = lesson.track, lesson.latest.source.track_files
+    is_unused = followed and not any(each.follows_its_track for each in track.lessons.all())
+    if is_unused and track.once_had(files):
+        track.replace_files({"track.toml": track.files["track.toml"], **files})

@@ -88,3 +88,23 @@ def test_a_track_with_lessons_says_what_to_do_in_place_of_deleting(
         assert "choose another track for it" in page
     client.post(url_of(other_track, "delete"), {"post": "yes"})
     assert Track.objects.get() == lesson.track
+
+
+def test_a_track_never_takes_another_tracks_files(client, author, lesson, other_track):
+    save(client, other_track, shop="CREATE TABLE own (x);")
+    save(client, lesson, track=other_track.pk)
+    client.post(url_of(lesson, "track-files"))
+    set_aside(client, lesson)
+    assert form_data(client, url_of(other_track))["shop"] == "CREATE TABLE own (x);"
+
+
+def test_a_tracks_edit_stays_while_any_lesson_has_it(client, author, lesson):
+    save(client, lesson, summary="Earlier")
+    earlier = set_aside(client, lesson)
+    save(client, lesson.track, shop=lambda sql: sql + EDIT)
+    client.post(url_of(lesson, f"revisions/{earlier.pk}/restore"))
+    assert has_the_edit(lesson)
+
+    add_lesson(client, track=lesson.track_id, title="New", slug="new")
+    set_aside(client, lesson)
+    assert "An edit" in form_data(client, url_of(lesson.track))["shop"]
