@@ -21,8 +21,8 @@ from django.utils import timezone  # noqa: E402
 from lessons.catalog.folders import find_lesson  # noqa: E402
 from lessons.catalog.models import Lesson  # noqa: E402
 from lessons.lab.grader import Grader  # noqa: E402
+from lessons.runs.message_templates import template_of  # noqa: E402
 from lessons.runs.models import Progress, Run, Stumble  # noqa: E402
-from lessons.runs.stumbles import pattern_of  # noqa: E402
 from tutor.accounts.models import Usage, User  # noqa: E402
 from tutor.chat.models import Message  # noqa: E402
 from tutor.classes.models import Classroom, Membership  # noqa: E402
@@ -45,7 +45,7 @@ def real_runs() -> list[dict[str, str]]:
             "whole": report.model_dump_json(),
             "pruned": report.model_copy(update={"trace": [], "shop": []}).model_dump_json(),
             "check": next((c.name for c in report.checks if c.passed is False), ""),
-            "pattern": pattern_of(report.message),
+            "pattern": template_of(report.message, lesson.files)[:200],
         }
         for code, report in zip(codes, reports, strict=True)
     ]
@@ -93,6 +93,7 @@ def add_runs(learners: list[int], count: int) -> None:
             )
             if not (record := progress.get((user, lesson.pk))):
                 record = progress[user, lesson.pk] = Progress(**theirs, most_hints_open=number % 4)
+            record.graded_runs += 1
             record.attempts += record.first_passed_at is None
             if sample is samples[0]:
                 record.passed_at = record.first_passed_at = record.first_passed_at or at

@@ -76,8 +76,8 @@ def test_staff_see_tokens_and_cost_by_day_and_learner(client, learner, make_user
     client.force_login(make_user("owner", is_staff=True, is_superuser=True))
     response = client.get("/admin/accounts/usage/")
     totals = {"uses": 2, "read": 2000, "written": 200, "spent": Decimal("0.003")}
-    assert list(response.context["totals"]["day"]) == [{"group": timezone.localdate(), **totals}]
-    assert list(response.context["totals"]["learner"]) == [{"group": learner.email, **totals}]
+    assert list(response.context["days"]) == [{"group": timezone.localdate(), **totals}]
+    assert list(response.context["learners"]) == [{"group": learner.email, **totals}]
     assert "$0.0030" in response.text
     assert client.get("/admin/accounts/budget/add/").status_code == 200
 

@@ -3,8 +3,8 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import migrations
-from django.db.models import Count, F, OuterRef, Q, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, F, IntegerField, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce, Greatest
 
 from lessons.runs.message_templates import template_of
 
@@ -22,7 +22,10 @@ def count_runs(apps: Any, schema_editor: Any) -> None:
 
     talkers = [progress.model(**ids) for ids in talks.values("user_id", "lesson_id").distinct()]
     progress.bulk_create(talkers, batch_size=500, ignore_conflicts=True)
-    progress.update(graded_runs=count(graded), talks=count(talks))
+    progress.update(
+        graded_runs=Greatest(count(graded), F("attempts"), output_field=IntegerField()),
+        talks=count(talks),
+    )
     progress.filter(Q(is_solution_open=True) | Q(saw_solution_first=True)).update(saw_solution=True)
 
 
@@ -40,6 +43,7 @@ def regroup_failures(apps: Any, schema_editor: Any) -> None:
                 stumble.pattern = template_of(message, revision.files)[:200]
             same = ("lesson_id", "user_id", "failed_check", "pattern")
             twin = stumbles.filter(**{name: getattr(stumble, name) for name in same}).exclude(pk=pk)
+            twin.filter(run=None).update(run=stumble.run)
             if twin.update(times=F("times") + stumble.times):
                 stumble.delete()
             else:
