@@ -8,6 +8,8 @@ from typing import Any
 from django import forms
 from django.db import models
 
+_EARLIEST_YEAR = 1000
+
 
 class DatePicker(forms.DateInput):
     input_type = "date"
@@ -21,6 +23,11 @@ class DateField(forms.DateField):
 
     input_formats = ["%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]
     default_error_messages = {"invalid": "Write a date as 2027-01-05 or as 5 January 2027."}
+
+    def validate(self, value: date | None) -> None:
+        super().validate(value)
+        if value and value.year < _EARLIEST_YEAR:  # A picker takes a typed 27 for the year 27.
+            raise forms.ValidationError(f"That is in the year {value.year}. Give all four digits.")
 
     def to_python(self, value: Any) -> date | None:
         if not isinstance(value, str):

@@ -1,6 +1,7 @@
 """The shop as a learner is shown it after a run."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lessons.lab.report import ShownRow, Table
@@ -34,16 +35,24 @@ def tables(stock: Stock, after: Shop, said: str = "", tried: Sequence[Shop] = ()
 
 def _named(stock: Stock, said: str) -> set[Key]:
     """By its id, or by a text that no other row of its table has."""
-    shop, numbers = stock.shop(), set(re.findall(r"(?<![\w.-])\d+(?![\w-]|\.\d)", said))
-
-    def is_named(table: str, id: int) -> bool:
-        texts = {
-            c: v for c, v in shop.tables[table][id].items() if isinstance(v, str) and v in said
+    numbers = set(re.findall(r"(?i)(?:([a-z]+) )?(?<![\w.-])(\d{1,18})(?![\w-]|\.\d)", said))
+    named = set()
+    for table in {table for table, _ in stock.hidden} if said else ():
+        rows, noun = stock.shop().tables[table], table.removesuffix("s").lower()
+        # A low number is as likely to be a count, unless it follows the word for a row.
+        ids = {
+            int(number)
+            for word, number in numbers
+            if word.lower() == noun or (int(number) > len(rows) and word.lower() != "line")
         }
-        telling = [{c: v} for c, v in texts.items() if len(v) >= _TELLING_CHARS]
-        return str(id) in numbers or any(len(shop.rows(table, **text)) == 1 for text in telling)
-
-    return {key for key in stock.hidden if is_named(*key)}
+        times = Counter(value for row in rows.values() for value in row.values())
+        for id, row in rows.items():
+            own = (v for v in row.values() if isinstance(v, str) and times[v] == 1)
+            if (table, id) in stock.hidden and (
+                id in ids or any(len(text) >= _TELLING_CHARS and text in said for text in own)
+            ):
+                named.add((table, id))
+    return named
 
 
 def _about(named: set[Key], shop: Shop) -> dict[Key, Row]:

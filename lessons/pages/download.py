@@ -5,8 +5,11 @@ import logging
 import re
 import subprocess
 import sys
+import threading
 import zipfile
 from collections.abc import Mapping
+from datetime import date
+from functools import lru_cache
 from importlib.metadata import version
 
 from django.conf import settings
@@ -18,6 +21,9 @@ from lessons.sandbox.config import MIB
 
 logger = logging.getLogger(__name__)
 
+_SECONDS = 10
+# Anyone may ask for one, so together they get one core at most.
+_one_at_a_time = threading.Lock()
 # For each thing that a program may import or name: what to install, and which key it needs.
 _NEEDS = {
     "anthropic": (["anthropic"], "ANTHROPIC_API_KEY"),
@@ -35,6 +41,12 @@ class NoShop(Exception):
 
 
 def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
+    with _one_at_a_time:
+        sql = lesson.source.shop_sql
+        return _zipped(lesson, code, _shop(sql, date.today()) if sql else None, results)
+
+
+def _zipped(lesson: Lesson, code: str, shop: bytes | None, results: Mapping[str, str]) -> bytes:
     source = lesson.source
     used = _used_by(code)
     packages = sorted({package for name in used for package in _NEEDS[name][0]})
@@ -42,7 +54,7 @@ def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
         "lesson": lesson,
         "keys": sorted(filter(None, (_NEEDS[name][1] for name in used))),
         "message": next(iter(source.manifest.messages), "").replace('"', "'"),
-        "has_shop": bool(source.shop_sql),
+        "has_shop": bool(shop),
         "has_service": "fastapi" in used,
         "results": sorted(results),
     }
@@ -52,7 +64,7 @@ def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
         "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in packages),
         "README.md": render_to_string("download/README.md", readme),
         "shop.sql": source.shop_sql or None,
-        "shop.db": _shop(lesson) if source.shop_sql else None,
+        "shop.db": shop,
     }
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as folder:
@@ -62,20 +74,24 @@ def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
     return archive.getvalue()
 
 
-def _shop(lesson: Lesson) -> bytes:
-    limits = settings.SANDBOX.limits
-    command = [sys.executable, "-I", "-S", shop_maker.__file__, str(limits.files_mib * MIB)]
-    sql = lesson.source.shop_sql.encode()
-    made = subprocess.run(command, input=sql, capture_output=True, check=False)
-    if made.returncode:
+@lru_cache(maxsize=4)
+def _shop(sql: str, day: date) -> bytes | None:
+    """None if the SQL makes no table. `day` is in the key because SQL can read the clock."""
+    most_mib = settings.SANDBOX.limits.files_mib
+    command = [sys.executable, "-I", "-S", shop_maker.__file__, str(most_mib * MIB)]
+    try:
+        made = subprocess.run(
+            command, input=sql.encode(), capture_output=True, check=True, timeout=_SECONDS
+        )
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         logger.error(
-            "The shop.db of %s: status %s: %s", lesson.slug, made.returncode, made.stderr[-300:]
+            "A download's shop.db was not made: %s %r", error, (error.stderr or b"")[-300:]
         )
         raise NoShop(
             "The download failed: this lesson's shop data does not make a shop.db within "
-            f"{limits.files_mib} MiB. The fault has been logged for staff."
-        )
-    return made.stdout
+            f"{most_mib} MiB and {_SECONDS} s. The fault has been logged for staff."
+        ) from error
+    return made.stdout or None
 
 
 def _used_by(code: str) -> set[str]:

@@ -33,7 +33,7 @@ class DraftForm(CodeForm):
 
 class RunForm(CodeForm):
     timezone = forms.CharField(required=False, max_length=64)
-    revision = forms.IntegerField(required=False)  # The one that the page shows.
+    revision = forms.IntegerField(required=False, min_value=0, max_value=2**62)  # The page's.
     # With any of these, the run is not graded.
     message = forms.CharField(required=False, max_length=2000)
     live = forms.BooleanField(required=False)

@@ -30,6 +30,8 @@ def main(most_bytes: int) -> None:
     db.set_authorizer(_authorise)
     db.executescript(sys.stdin.buffer.read().decode())
     db.set_authorizer(None)
+    if db.execute("PRAGMA page_count").fetchone() == (0,):
+        return
     if len(image := db.serialize()) > most_bytes:
         sys.exit("It is too large.")
     sys.stdout.buffer.write(image)

@@ -52,6 +52,7 @@ def test_the_home_page_leads_to_what_is_due_first(client, classroom, member, two
         ("1/13/2027", date(2027, 1, 13)),
         ("05.05.2027", date(2027, 5, 5)),
         ("05/01/2027", "could be 5 January 2027 or 1 May 2027"),
+        ("0027-05-01", "in the year 27"),
         ("05/01/27", "Write a date as"),
         ("31/02/2027", "Write a date as"),
     ],

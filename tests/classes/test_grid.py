@@ -119,4 +119,4 @@ def test_a_lesson_that_is_unlisted_is_held_against_nobody(
     page = client.get(classroom.get_absolute_url()).text
     assert "overdue" not in page
     assert all(words in page for words in ("no longer in the course", "0 of 0"))
-    assert exported(client, classroom)[1][-1] == "withdrawn"
+    assert exported(client, classroom)[1][-1] == "no"

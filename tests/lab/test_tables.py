@@ -3,6 +3,8 @@ import re
 import pytest
 
 from lessons.catalog.folders import find_lesson
+from lessons.lab.shop import Stock
+from lessons.lab.tables import tables
 from tests.support.programs import edited
 
 
@@ -48,3 +50,22 @@ def test_rows_that_refer_to_a_named_row_are_shown_with_it(grader):
         refund for refund, _ in rows(report, "refunds") if refund["order_id"] == int(match[1])
     ]
     assert len(theirs) == int(match[2])
+
+
+@pytest.mark.parametrize(
+    ("said", "is_named"),
+    [
+        ("There is a NameError on line 2.", False),
+        ("It made 2 requests.", False),
+        ("Customer 2 was shown to someone else.", True),
+        ("It printed Margaret's address.", True),
+    ],
+)
+def test_a_number_that_counts_something_names_no_row(said, is_named):
+    stock = Stock(
+        "CREATE TABLE customers (id INTEGER PRIMARY KEY, name); "
+        "INSERT INTO customers VALUES (1, 'Al')"
+    )
+    stock.hide("customers", {"name": "Margaret"})
+    [table] = tables(stock, stock.shop(), said)
+    assert len(table.rows) == 1 + is_named

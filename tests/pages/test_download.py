@@ -126,3 +126,9 @@ def test_a_shop_that_cannot_be_made_is_named(client, learner, lesson, tmp_path, 
     assert response.status_code == 503
     assert "does not make a shop.db" in response.json()["error"]
     assert list(tmp_path.iterdir()) == []
+
+
+def test_shop_data_that_makes_no_table_gives_a_project_with_no_database(client, learner, lesson):
+    with_shop(lesson, "-- This lesson has none.")
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/lessons/start-return/download/").content))
+    assert "start-return/shop.db" not in archive.namelist()

@@ -37,7 +37,4 @@ def _values(cell: Cell, zone: ZoneInfo) -> Iterator[str | int]:
     yield f"{passed_at.astimezone(zone):%Y-%m-%d %H:%M}" if passed_at else ""
     yield cell.attempts
     yield "yes" if cell.saw_solution_first else "no"
-    if cell.is_withdrawn:
-        yield "withdrawn"
-    else:
-        yield "no" if not cell.is_late else "yes" if passed_at else "overdue"
+    yield "no" if not cell.is_late else "yes" if passed_at else "overdue"

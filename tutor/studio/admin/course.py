@@ -151,7 +151,8 @@ class LessonAdmin(FilesAdmin[Lesson]):
         return form
 
     def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any) -> Any:
-        if object_id and not self.has_change_permission(request) and object_id.isdecimal():
+        is_looking = request.method == "GET" and not self.has_change_permission(request)
+        if is_looking and object_id and object_id.isdecimal():
             return redirect("admin:lesson_revisions", object_id)
         return super().changeform_view(request, object_id, *args)
 
