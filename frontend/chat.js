@@ -3,6 +3,7 @@ import { createParser } from "eventsource-parser";
 import { announce } from "./announce.js";
 import { showPane } from "./panes.js";
 import { get, post } from "./requests.js";
+import { recall, remember } from "./storage.js";
 
 const UNREACHABLE = "The tutor could not be reached. Your message is still here: send it again.";
 const BROKE_OFF = "The connection broke off. This will catch up when it is back.";
@@ -24,6 +25,9 @@ export function startChat(program) {
   let stopReply = null;
   let timer;
 
+  const boxKey = `question:${program.dataset.user}:${program.dataset.lesson}`;
+  const keepBox = () => remember(boxKey, box.value || null);
+  const addToBox = (...texts) => (box.value = texts.filter(Boolean).join("\n"));
   const toTheEnd = () => (log.scrollTop = log.scrollHeight);
   const tell = (text) => Object.assign(notice, { textContent: text, hidden: !text });
 
@@ -67,9 +71,11 @@ export function startChat(program) {
       response = await accepted(await post(form.action, fields, { signal: connection.signal }));
     } catch (error) {
       exchange.remove();
-      box.value = [message, box.value].filter(Boolean).join("\n");
+      addToBox(message, box.value);
+      keepBox();
       return tell(error instanceof Refused ? error.message : UNREACHABLE);
     }
+    keepBox();
     stopped.then(() => connection.abort()); // Only now, so that a stopped question is a stored one.
     try {
       const ending = await readReply(response, (text) => {
@@ -101,6 +107,8 @@ export function startChat(program) {
     box.value = "";
     submit(message);
   });
+  box.value ||= recall(boxKey) ?? "";
+  box.addEventListener("input", keepBox);
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -110,7 +118,7 @@ export function startChat(program) {
   document.addEventListener("click", ({ target }) => {
     if (!target.dataset?.ask) return;
     showPane("tutor");
-    box.value = [box.value, target.dataset.ask].filter(Boolean).join("\n");
+    addToBox(box.value, target.dataset.ask);
     box.focus();
   });
   log.addEventListener("click", ({ target }) => {

@@ -1,3 +1,4 @@
+import { isLatestAccount } from "./account.js";
 import { csrfToken } from "./cookies.js";
 
 // After this a form can be sent again, in case its sending was stopped.
@@ -20,7 +21,8 @@ export function actOnce() {
     if (Date.now() - (sentAt.get(form) ?? 0) < PATIENCE_MS) return event.preventDefault();
     sentAt.set(form, Date.now());
     const token = form.elements.csrfmiddlewaretoken;
-    if (token) token.value = csrfToken() || token.value;
+    // The old token is what keeps this form from acting for another account that has signed in since.
+    if (token && isLatestAccount()) token.value = csrfToken() || token.value;
   });
   addEventListener("input", ({ target }) => sentAt.delete(target.form));
   addEventListener("pageshow", () => sentAt.clear());

@@ -1,4 +1,4 @@
-import { expiredAccount } from "./account.js";
+import { expiredAccount, reloadWhenSomeoneSignsIn } from "./account.js";
 import { startChat } from "./chat.js";
 import { startDialog } from "./dialog.js";
 import { startDownload } from "./download.js";
@@ -18,8 +18,9 @@ const editor = createEditor(form.elements.code);
 const draft = keepDraft(form, editor);
 
 // Nobody can type until it is known whose code it would be.
-if (expiredAccount()) form.querySelector(".away").hidden = false;
+if (expiredAccount) form.querySelector(".away").hidden = false;
 
+reloadWhenSomeoneSignsIn();
 signRequests();
 startTrouble();
 startPanes();

@@ -4,17 +4,17 @@ import { account, showSignIn } from "./account.js";
 import { csrfToken } from "./cookies.js";
 
 export function get(url) {
-  return send(`${url}?${new URLSearchParams({ user: account() })}`);
+  return send(`${url}?${new URLSearchParams({ user: account })}`);
 }
 
 export function post(url, fields, options = {}) {
-  const body = new URLSearchParams({ ...fields, user: account(), csrfmiddlewaretoken: csrfToken() });
+  const body = new URLSearchParams({ ...fields, user: account, csrfmiddlewaretoken: csrfToken() });
   return send(url, { method: "POST", body, ...options });
 }
 
 export function signRequests() {
   document.addEventListener("htmx:configRequest", ({ detail }) => {
-    detail.parameters.user = account();
+    detail.parameters.user = account;
     if (detail.verb === "post") detail.parameters.csrfmiddlewaretoken = csrfToken();
   });
   document.addEventListener("htmx:beforeSwap", ({ detail }) => {
@@ -26,12 +26,13 @@ export function signRequests() {
 
 async function send(url, options) {
   const response = await fetch(url, options);
-  noteAnswer(response.status, response.headers.get("Sign-In"));
+  // A download is given to anyone, so it says nothing of the sign-in.
+  if (!response.headers.has("Content-Disposition")) noteAnswer(response.status, response.headers.get("Sign-In"));
   return response;
 }
 
 /** With its cookies gone, a browser gets 403 before the site looks at who it is. */
-export const signInFault = (status, header) => header ?? (status === 403 && account() ? "expired" : "");
+export const signInFault = (status, header) => header ?? (status === 403 && account ? "expired" : "");
 
 function noteAnswer(status, header) {
   const fault = signInFault(status, header);

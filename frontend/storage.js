@@ -26,3 +26,5 @@ export function recallAll(prefix) {
     return [];
   }
 }
+
+export const canRemember = () => remember("trial", true) && remember("trial", null);

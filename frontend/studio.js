@@ -20,7 +20,7 @@ if (notice) form.autocomplete = "off";
 startEditors(form);
 if (form.elements.timezone) suggestTimeZones(form.elements.timezone);
 // After Django's own scripts, which add rows to an inline.
-addEventListener("load", () => {
+django.jQuery(() => {
   if (notice) keepEdits(form, notice);
   spellOutDates(form);
 });

@@ -7,6 +7,8 @@ export class Copies {
   #ours;
   #visitors;
   #count = 0;
+  /** What the browser would not store is held for as long as the page is. */
+  #unstored = [];
 
   /** `previous` is this tab's key before a reload. `brought` is a visitor's code, from the server. */
   constructor({ storage, user, lesson, id, previous, brought }) {
@@ -31,7 +33,7 @@ export class Copies {
 
   /** The part of the history that no server has, newest first. */
   kept() {
-    return this.#under(this.#ours).filter((copy) => !copy.at).reverse();
+    return [...this.#under(this.#ours).filter((copy) => !copy.at), ...this.#unstored].reverse();
   }
 
   write(copy) {
@@ -40,10 +42,14 @@ export class Copies {
 
   keep(code, prefix = this.key) {
     const key = `${prefix}:${this.id}:${this.#count++}`;
-    return { code, key, isStored: this.#storage.remember(key, { code, at: 0, keptAt: Date.now() }) };
+    const copy = { code, at: 0, keptAt: Date.now() };
+    const isStored = this.#storage.remember(key, copy);
+    if (!isStored) this.#unstored.push({ ...copy, key });
+    return { code, key, isStored };
   }
 
   remove({ key }) {
+    this.#unstored = this.#unstored.filter((copy) => copy.key !== key);
     if (key) this.#storage.remember(key, null);
   }
 

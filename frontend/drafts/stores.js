@@ -39,7 +39,7 @@ export function browserStore(storage, copies, starter) {
     },
     keep(code) {
       if (!code.trim() || code === starter || code === history()[0]?.code) return;
-      if (!copies.keep(code, copies.visitorsHistory).isStored) throw new Refused("Signed out");
+      copies.keep(code, copies.visitorsHistory);
       for (const old of history().slice(VISITORS_HISTORY)) copies.remove(old);
     },
   };

@@ -4,7 +4,7 @@ import { account } from "../account.js";
 import { cookie } from "../cookies.js";
 import { recallAll, remember } from "../storage.js";
 
-export const prefixFor = (address) => `edits:${account()}:${address}:`;
+export const prefixFor = (address) => `edits:${account}:${address}:`;
 
 /** The site names in a cookie the form that it has just saved. */
 export function dropSavedEdits() {

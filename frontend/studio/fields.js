@@ -33,19 +33,23 @@ export function addProgram(programs, name, code) {
   return row;
 }
 
+/** By keys that outlast a change in the order of an inline's rows. A list of programs is one value. */
 export function readForm(form) {
   const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
   const rowOf = (row) => [row.querySelector("input").value, row.querySelector("textarea").value];
-  return {
-    fields: Object.fromEntries(written(form).map((field) => [field.name, valueOf(field)])),
-    programs: [...form.querySelectorAll(".programs")].map((list) => [...list.querySelectorAll(".program")].map(rowOf)),
-  };
+  const listOf = (list) => JSON.stringify([...list.querySelectorAll(".program")].map(rowOf));
+  return Object.fromEntries([
+    ...written(form).map((field) => [keyOf(field), valueOf(field)]),
+    ...[...form.querySelectorAll(".programs")].map((list, number) => [`programs ${number}`, listOf(list)]),
+  ]);
 }
 
-export function writeForm(form, { fields, programs }) {
-  addInlineRows(form, Object.keys(fields));
-  for (const field of written(form).filter(({ name }) => name in fields)) {
-    const value = fields[field.name];
+export function writeForm(form, values) {
+  for (const key of Object.keys(values).filter((key) => key.includes(" new "))) {
+    if (!written(form).some((field) => keyOf(field) === key)) form.querySelector(".add-row a")?.click();
+  }
+  for (const field of written(form)) {
+    const value = values[keyOf(field)] ?? "";
     if (field.type === "checkbox") field.checked = value;
     else if (field.value === value) continue;
     else if (editors.has(field)) editors.get(field).replace(value);
@@ -53,7 +57,7 @@ export function writeForm(form, { fields, programs }) {
   }
   form.querySelectorAll(".programs").forEach((list, number) => {
     for (const row of list.querySelectorAll(".program")) row.remove();
-    for (const [name, code] of programs[number] ?? []) addProgram(list, name, code);
+    for (const [name, code] of JSON.parse(values[`programs ${number}`])) addProgram(list, name, code);
   });
 }
 
@@ -62,8 +66,9 @@ function written(form) {
   return [...form.querySelectorAll(WRITTEN)].filter(isOwn);
 }
 
-function addInlineRows(form, names) {
-  for (const name of names) {
-    if (/-\d+-/.test(name) && !form.elements[name]) form.querySelector(".add-row a")?.click();
-  }
+function keyOf({ name, form }) {
+  const [, inline, number, column] = name.match(/^(\w+)-(\d+)-(\w+)$/) ?? [];
+  if (!inline) return name;
+  const id = form.elements[`${inline}-${number}-id`].value;
+  return `${inline} ${id || `new ${number - form.elements[`${inline}-INITIAL_FORMS`].value}`} ${column}`;
 }

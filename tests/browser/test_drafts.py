@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.workbench import Workbench
+from tests.browser.workbench import NO_STORAGE, Workbench
 from tests.support.waiting import eventually
 
 
@@ -310,3 +310,51 @@ def test_random_straying_on_the_real_site_loses_no_word(bench, open_browser, sit
 
     assert len(words) > 5
     eventually(all_are_in_the_account)
+
+
+def test_a_form_left_open_does_not_act_for_the_next_account(bench):
+    bench.page.goto("/lessons/start-return/reset/")
+    expire(bench)
+    other = Workbench(bench.page.context.new_page()).sign_up().open()
+    saved(other, "theirs = 1")
+    bench.page.get_by_role("button", name="Reset").click()
+    expect(bench.page.get_by_role("heading", name="That form has expired")).to_be_visible()
+    assert other.open().code == "theirs = 1"
+
+
+def test_a_visitors_tab_joins_the_account_that_signs_in_beside_it(visitor):
+    visitor.open().write("mine = 1")
+    Workbench(visitor.page.context.new_page()).sign_up()
+    state(visitor).to_have_text("Saved")
+    assert visitor.code == "mine = 1"
+
+
+def test_a_question_to_the_tutor_outlasts_an_expired_sign_in(bench):
+    expire(bench)
+    bench.ask("Why a commit?")
+    bench.page.get_by_role("link", name="Sign in again").click()
+    bench.fill_in_account("Sign In")
+    expect(bench.message_box).to_have_value("Why a commit?")
+    bench.message_box.press("Enter")
+    expect(bench.page.get_by_text("29 of 30 messages left")).to_be_visible()
+    expect(bench.open().message_box).to_have_value("")
+
+
+def test_a_browser_that_stores_nothing_is_promised_nothing(visitor):
+    page = visitor.page
+    page.add_init_script(NO_STORAGE)
+    visitor.sign_up().open()
+    expire(visitor)
+    visitor.write("precious = 1")
+    page.get_by_role("button", name="Reset", exact=True).click()
+    visitor.write("later = 2")
+    visitor.press_run()
+    state(visitor).to_have_text("Signed out: NOT saved")
+    expect(page.locator("#trouble")).to_contain_text("keeps no copy")
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Sign in again").click()
+    other = Workbench(opened.value)
+    other.email = visitor.email
+    other.fill_in_account("Sign In")
+    state(visitor).to_have_text("Saved")
+    assert "precious" in page.request.get("/account/export/").text()

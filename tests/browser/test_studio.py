@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.workbench import press, write_in
+from tests.browser.workbench import NO_STORAGE, Workbench, press, write_in
 from tests.support.site import PASSWORD
 
 
@@ -34,6 +34,7 @@ def test_after_back_what_is_seen_is_what_is_saved(teacher, school):
     page.locator(".field-others [data-add]").click()
     page.keyboard.type("fresh")
     page.get_by_role("link", name="Revisions").click()
+    expect(page.get_by_role("columnheader", name="Author")).to_be_visible()
     page.go_back()
     expect(editor).to_have_text("My afternoon's work")
     press(page, "Discard it")
@@ -74,12 +75,89 @@ def test_edits_that_come_back_do_not_overwrite_a_colleagues(teacher, open_browse
     press(colleague, "Save")
     expect(colleague.get_by_text("Saved.")).to_be_visible()
 
-    expect(edit(teacher.page, "The agent loop")).to_have_text("Mine")
+    editor = edit(teacher.page, "The agent loop")
+    expect(editor).to_have_text("Theirs")
+    press(teacher.page, "Bring them back")
+    expect(editor).to_have_text("Mine")
     press(teacher.page, "Save")
     expect(teacher.page.get_by_text("Someone else saved this")).to_be_visible()
     press(teacher.page, "Save")
     expect(teacher.page.get_by_text("Saved.")).to_be_visible()
     expect(teacher.page.locator("#kept-edits")).to_be_hidden()
+
+
+def test_a_tab_that_only_looked_leaves_nothing_behind(teacher):
+    page = teacher.page
+    editor = edit(page, "Your first call")
+    write_in(editor, "Half done")
+    with page.context.new_page() as other:
+        expect(edit(other, "Your first call")).to_have_text("Half done")
+    write_in(editor, "Finished")
+    press(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    page.wait_for_load_state()
+    expect(page.locator("#kept-edits")).to_be_hidden()
+
+    write_in(editor, "A slip")
+    page.reload()
+    press(page, "Discard it")
+    page.get_by_label("Summary:").fill("Something new")
+    expect(page.get_by_role("button", name="Undo")).to_be_hidden()
+
+
+def test_discarding_in_one_tab_leaves_anothers_copy(teacher):
+    page = teacher.page
+    editor = edit(page, "Describe a tool")
+    write_in(editor, "Mine")
+    with page.context.new_page() as other:
+        edit(other, "Describe a tool")
+        press(other, "Discard it")
+    page.wait_for_function("() => Object.keys(localStorage).some((key) => key.startsWith('edits'))")
+    page.reload()
+    expect(editor).to_have_text("Mine")
+
+
+def test_only_what_was_changed_comes_back_and_to_its_own_row(teacher, school):
+    id = school.shell(
+        "room = Classroom.objects.create(name='Rows')\n"
+        f"room.instructors.add(User.objects.get(email='{teacher.email}'))\n"
+        "for day, lesson in enumerate(Lesson.objects.all()[:3], 1):\n"
+        "    room.assignments.create(lesson=lesson, due=f'2027-01-0{day}')\n"
+        "print(room.pk)"
+    )
+    page, rows = teacher.page, f"Assignment.objects.filter(classroom={id})"
+    page.goto(f"/admin/classes/classroom/{id}/change/")
+    page.locator("#id_assignments-2-due").fill("2027-03-03")
+    school.shell(f"{rows}.first().delete()")
+    page.reload()
+    expect(page.get_by_text("did not save is back")).to_be_visible()
+    press(page, "Save")
+    expect(page.get_by_text("changed successfully")).to_be_visible()
+    assert school.shell(f"print(*(row.due for row in {rows}))") == "2027-01-02 2027-03-03"
+
+
+def test_with_no_copy_in_the_browser_a_form_waits_for_the_sign_in(teacher, school):
+    page = teacher.page
+    page.add_init_script(NO_STORAGE)
+    write_in(edit(page, "Hold a conversation"), "Unstored")
+    page.context.clear_cookies()
+    press(page, "Save")
+    expect(page.get_by_text("Nothing was sent")).to_be_in_viewport()
+    Workbench(page.context.new_page()).sign_in(teacher.email)
+    press(page, "Save and preview")
+    expect(page.get_by_text("A preview of revision")).to_be_visible()
+    assert stored_page(school, "conversation") == "Unstored"
+
+
+def test_the_figures_fit_a_small_phone(open_browser, school):
+    school.shell(
+        f"owner = User.objects.create_superuser('owner@example.com', '{PASSWORD}')\n"
+        "owner.usage.create(expires_at=owner.date_joined)"
+    )
+    page = open_browser(school, width=320).sign_in("owner@example.com").page
+    for path in ("accounts/usage", "catalog/lesson/stuck", "catalog/lesson/1/stuck", "status"):
+        assert page.goto(f"/admin/{path}/").ok
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
 
 
 @pytest.mark.parametrize("pause", [0, 150])

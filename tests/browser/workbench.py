@@ -11,6 +11,10 @@ PASTE = """(editor, text) => {
     clipboardData.setData("text/plain", text);
     editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
 }"""
+# Django admin's own scripts fail where storage does, so theirs are let through.
+NO_STORAGE = """Storage.prototype.setItem = (key) => {
+    if (!/^(theme|django)/.test(key)) throw new Error("The storage is full.");
+}"""
 
 
 def write_in(editor, code):
