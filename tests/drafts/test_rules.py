@@ -22,7 +22,7 @@ def test_no_sequence_of_tabs_devices_sign_ins_and_lost_requests_loses_typed_text
 @pytest.mark.parametrize(
     ("rule", "broken"),
     [
-        ("this.rival = served;", ""),
+        ("const isUntyped = served.version === 0", "const isUntyped = true"),
         ("this.#keep(this.text);", ""),
         ('this.#keep(side === "mine" ? rival.code : this.text);', ""),
         ("this.#base = { code: null, version: NO_VERSION };", ""),
