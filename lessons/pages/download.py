@@ -17,11 +17,12 @@ from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
 from lessons.pages import shop_maker
+from lessons.pages.shop_maker import SECONDS
+from lessons.runs.connections import release_connection
 from lessons.sandbox.config import MIB
 
 logger = logging.getLogger(__name__)
 
-_SECONDS = 10
 # Anyone may ask for one, so together they get one core at most.
 _one_at_a_time = threading.Lock()
 # For each thing that a program may import or name: what to install, and which key it needs.
@@ -41,8 +42,9 @@ class NoShop(Exception):
 
 
 def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
+    sql = lesson.source.shop_sql
+    release_connection()
     with _one_at_a_time:
-        sql = lesson.source.shop_sql
         return _zipped(lesson, code, _shop(sql, date.today()) if sql else None, results)
 
 
@@ -81,7 +83,7 @@ def _shop(sql: str, day: date) -> bytes | None:
     command = [sys.executable, "-I", "-S", shop_maker.__file__, str(most_mib * MIB)]
     try:
         made = subprocess.run(
-            command, input=sql.encode(), capture_output=True, check=True, timeout=_SECONDS
+            command, input=sql.encode(), capture_output=True, check=True, timeout=SECONDS
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         logger.error(
@@ -89,7 +91,7 @@ def _shop(sql: str, day: date) -> bytes | None:
         )
         raise NoShop(
             "The download failed: this lesson's shop data does not make a shop.db within "
-            f"{most_mib} MiB and {_SECONDS} s. The fault has been logged for staff."
+            f"{most_mib} MiB and {SECONDS} s. The fault has been logged for staff."
         ) from error
     return made.stdout or None
 

@@ -5,7 +5,7 @@ import resource
 import sqlite3
 import sys
 
-_SECONDS = 10
+SECONDS = 10
 _MEMORY = 512 * 2**20
 _STORED_PRAGMAS = ("application_id", "foreign_keys", "user_version")
 
@@ -20,7 +20,7 @@ def _authorise(action: int, name: str | None, *_: object) -> int:
 def main(most_bytes: int) -> None:
     memory = _MEMORY + 3 * most_bytes
     for limit, most in (
-        (resource.RLIMIT_CPU, _SECONDS),
+        (resource.RLIMIT_CPU, SECONDS),
         (resource.RLIMIT_AS, memory),
         (resource.RLIMIT_FSIZE, 0),
     ):
