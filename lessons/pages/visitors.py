@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django_htmx.http import HttpResponseClientRedirect
 
 from lessons.catalog.models import Lesson
+from lessons.pages.hints import count_in
 from lessons.pages.http import Request
 from lessons.runs import drafts, progress
 
@@ -26,8 +27,7 @@ def send_to_sign_up(request: Request, lesson: Lesson, code: str) -> HttpResponse
 
 
 def hints_open(request: HttpRequest, lesson: Lesson) -> int:
-    counts = {str(count): count for count in range(len(lesson.source.manifest.hints) + 1)}
-    return counts.get(request.COOKIES.get(_HINTS, ""), 0)
+    return count_in(request.COOKIES.get(_HINTS, ""), lesson.source, default=0)
 
 
 def remember_hints(response: HttpResponse, lesson: Lesson, count: int) -> None:

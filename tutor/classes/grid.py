@@ -16,15 +16,11 @@ from tutor.classes.models import Assignment, Classroom
 class Cell:
     lesson: Lesson
     is_late: bool
+    is_withdrawn: bool
     first_passed_at: datetime | None
     attempts: int
     saw_solution_first: bool
     talks: int
-
-    @property
-    def is_withdrawn(self) -> bool:
-        """The lesson left the course before they passed it, so it is not held against them."""
-        return not (self.lesson.is_listed or self.first_passed_at)
 
 
 @dataclass(frozen=True)
@@ -64,5 +60,6 @@ class Grid:
             cells = []
             for column in self.columns:
                 record = records.get((learner.pk, column.lesson_id), (None, 0, False, 0))
-                cells.append(Cell(column.lesson, column.is_late(record[0]), *record))
+                is_late, is_withdrawn = column.is_late(record[0]), column.is_withdrawn(record[0])
+                cells.append(Cell(column.lesson, is_late, is_withdrawn, *record))
             yield Row(learner, cells)

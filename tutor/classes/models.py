@@ -123,9 +123,13 @@ class Assignment(models.Model):
     def __str__(self) -> str:
         return str(self.lesson)
 
+    def is_withdrawn(self, passed_at: datetime | None) -> bool:
+        """The lesson left the course before they passed it, so it is not held against them."""
+        return not (passed_at or self.lesson.is_listed)
+
     def is_late(self, passed_at: datetime | None) -> bool:
         """Whether the pass came after the due date or, with no pass, whether that date is over."""
-        if not (passed_at or self.lesson.is_listed):
+        if self.is_withdrawn(passed_at):
             return False
         day = (passed_at or now()).astimezone(ZoneInfo(self.classroom.timezone)).date()
         return self.due is not None and day > self.due

@@ -39,13 +39,14 @@ class Verification:
     def of(cls, revision: Revision) -> "Verification":
         prefetch([revision])
         proofs = list(revision.proofs.all())
+        claimed = claims(revision.source)
         by_name = {proof.claim: proof for proof in proofs}
         results = [
             Result(proof, claim.fault(proof.run.report) if proof.run.report else "")
-            for claim in claims(revision.source)
+            for claim in claimed
             if (proof := by_name.get(claim.name))
         ]
-        is_whole = len(results) == len(claims(revision.source))
+        is_whole = len(results) == len(claimed)
         return (
             cls(results, [proof for proof in proofs if proof.regrades]) if is_whole else cls([], [])
         )

@@ -6,6 +6,7 @@ from lessons.lab.grader import tidy
 from lessons.lab.source import LessonSource
 from lessons.pages import visitors
 from lessons.pages.differences import differences
+from lessons.pages.hints import count_in
 from lessons.pages.http import Request, for_its_account, learner, published_lesson
 from lessons.runs import progress
 
@@ -24,8 +25,7 @@ def hints(request: Request, slug: str) -> HttpResponse:
 
 
 def hints_asked_for(request: Request, source: LessonSource) -> int:
-    numbers = {str(number): number for number in range(len(source.manifest.hints) + 1)}
-    return numbers.get(request.POST.get("count", ""), min(1, len(numbers) - 1))
+    return count_in(request.POST.get("count", ""), source, default=1)
 
 
 def show_hints(request: Request, source: LessonSource, count: int) -> HttpResponse:

@@ -33,7 +33,7 @@ def _to_show(
     """Each assignment, whether it is passed, and whether it is late."""
     for assignment in classroom.assignments.all():
         passed_at = passes.get(assignment.lesson_id)
-        if passed_at or assignment.lesson.is_listed:
+        if not assignment.is_withdrawn(passed_at):
             yield assignment, passed_at is not None, assignment.is_late(passed_at)
 
 
