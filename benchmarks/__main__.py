@@ -8,7 +8,7 @@ from benchmarks.measuring import machine
 from benchmarks.site import site
 from benchmarks.stored import stored
 from benchmarks.streams import streams
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import Config
 
 PARTS = {part.__name__: part for part in (speed, site, memory, course, streams, stored, load)}

@@ -6,7 +6,7 @@ import runpy
 import sys
 from pathlib import Path
 
-from lessons.lab.warm_up import warm_up
+from lessons.lab.warm import warm_up
 from lessons.sandbox import heap
 from lessons.sandbox.isolation import huge_pages
 

@@ -10,8 +10,8 @@ import psutil
 from benchmarks.measuring import Timed, interleaved, medians, show, timed
 from benchmarks.reference import baseline, floor, floor_server
 from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course
-from lessons.lab.grader import Grader
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import MIB
 
 ROUNDS = 21

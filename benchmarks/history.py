@@ -20,7 +20,7 @@ from django.utils import timezone  # noqa: E402
 
 from lessons.catalog.folders import find_lesson  # noqa: E402
 from lessons.catalog.models import Lesson  # noqa: E402
-from lessons.lab.grader import Grader  # noqa: E402
+from lessons.lab.worker.grader import Grader  # noqa: E402
 from lessons.runs.message_templates import template_of  # noqa: E402
 from lessons.runs.models import Progress, Run, Stumble  # noqa: E402
 from tutor.accounts.models import Usage, User  # noqa: E402

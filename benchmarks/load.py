@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.measuring import show
 from benchmarks.set_ups import SET_UPS, running
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from tests.support.site import Site
 from tests.support.waiting import eventually
 

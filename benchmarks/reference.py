@@ -12,8 +12,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.measuring import Timed, timed
-from lessons.lab.grader import ENVIRONMENT
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import ENVIRONMENT
 from tests.support.lessons import serving_model_of
 
 

@@ -15,7 +15,7 @@ import psutil
 from benchmarks.grading import graded
 from benchmarks.measuring import interleaved, p95, show, timed
 from lessons.catalog.folders import find_lesson
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from tests.support.site import JSON, Learner, Site
 
 CLASS_SIZE = 100

@@ -6,7 +6,7 @@ from benchmarks.measuring import Timed, interleaved, medians, show, timed
 from benchmarks.set_ups import SET_UPS, add_history, running
 from benchmarks.site import run_over_http
 from lessons.catalog.folders import find_lesson
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from tests.support.site import Learner, Site
 
 LEARNERS, RUNS = 10_000, 500_000

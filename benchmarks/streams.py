@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.measuring import interleaved, show, timed
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from tests.support.provider import WAIT, Provider
 from tests.support.site import Site
 from tests.support.waiting import eventually

@@ -8,8 +8,8 @@ from hypothesis import settings as hypothesis_settings
 from lessons.catalog import loading
 from lessons.catalog.folders import BUNDLED_COURSE, TrackFolder, find_lesson, read_course
 from lessons.catalog.models import Lesson
-from lessons.lab.grader import Grader
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from lessons.runs import queue, worker
 from tests.support.provider import Provider
 from tests.support.site import Site

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from lessons.lab.grader import too_large_message
+from lessons.lab.worker.grader import too_large_message
 from lessons.pages.http import Request, refuse, wants_a_page
 from lessons.sandbox.config import KIB
 

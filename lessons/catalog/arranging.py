@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from lessons.catalog.models import FormerSlug, Lesson, Track
-from lessons.lab.manifests import MAX_ORDER
+from lessons.lab.values.manifests import MAX_ORDER
 
 _STEP = 10
 

@@ -7,8 +7,8 @@ import tomlkit
 from lessons.catalog import reference
 from lessons.catalog.folders import TrackFolder
 from lessons.catalog.models import Lesson, Track
-from lessons.lab.manifests import TrackManifest, parse_manifest
-from lessons.lab.source import LessonSource
+from lessons.lab.values.manifests import TrackManifest, parse_manifest
+from lessons.lab.values.source import LessonSource
 from lessons.reference.glossary import Entry
 
 

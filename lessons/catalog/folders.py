@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lessons.lab.manifests import SLUG, LessonError, TrackManifest, parse_manifest
-from lessons.lab.source import TRACK_PREFIX, LessonSource, syntax_fault
+from lessons.lab.values.manifests import SLUG, LessonError, TrackManifest, parse_manifest
+from lessons.lab.values.source import TRACK_PREFIX, LessonSource, syntax_fault
 from lessons.reference import glossary
 
 BUNDLED_COURSE = Path(__file__).parents[1] / "course"

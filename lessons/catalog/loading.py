@@ -9,8 +9,8 @@ from django.db import transaction
 from lessons.catalog import arranging, exporting, publishing
 from lessons.catalog.folders import TrackFolder
 from lessons.catalog.models import FormerSlug, Lesson, Term, Track, digest
-from lessons.lab.manifests import LessonError, TrackManifest, parse_manifest
-from lessons.lab.source import LessonSource, shared_files
+from lessons.lab.values.manifests import LessonError, TrackManifest, parse_manifest
+from lessons.lab.values.source import LessonSource, shared_files
 from lessons.reference.glossary import Entry
 
 Files = Mapping[str, str]

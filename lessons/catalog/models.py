@@ -11,8 +11,8 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from lessons.lab.manifests import MAX_ORDER
-from lessons.lab.source import LessonSource, shared_files
+from lessons.lab.values.manifests import MAX_ORDER
+from lessons.lab.values.source import LessonSource, shared_files
 from lessons.reference import glossary
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson, Revision, Track
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
 
 
 @transaction.atomic

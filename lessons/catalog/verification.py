@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from lessons.lab.grader import Grader
-from lessons.lab.invisible import looks_like
-from lessons.lab.page import examples, expected_output, matches
-from lessons.lab.report import Report, Verdict
-from lessons.lab.source import LessonSource
+from lessons.lab.values.invisible import looks_like
+from lessons.lab.values.page import examples, expected_output, matches
+from lessons.lab.values.report import Report, Verdict
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 
 _NO_PAGE = "The page is empty. Write what the lesson teaches, and what the learner must do."
 

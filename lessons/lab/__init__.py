@@ -1,1 +1,1 @@
-"""Grading, with no Django: the practice model, the shop, checks, the trace and the report."""
+"""Grading, with no Django. Each folder is named for the process that its code runs in."""

@@ -1,9 +1,20 @@
 """All that a lesson's `checks.py` and `model.py` may rely on. See docs/lesson-api.md."""
 
-from lessons.lab.checks import Failure, check, expect, expect_equal, explain, fail, prepare, summary
-from lessons.lab.invisible import difference
-from lessons.lab.lab import Lab
-from lessons.lab.model.conversation import (
+from lessons.lab.examiner.checks import (
+    Failure,
+    check,
+    expect,
+    expect_equal,
+    explain,
+    fail,
+    prepare,
+    summary,
+)
+from lessons.lab.examiner.lab import Lab
+from lessons.lab.examiner.start import Program, Raised
+from lessons.lab.examiner.trace import ToolUse
+from lessons.lab.examiner.worlds.database import Shop
+from lessons.lab.values.conversation import (
     Call,
     Conversation,
     Reply,
@@ -13,10 +24,8 @@ from lessons.lab.model.conversation import (
     say,
     together,
 )
-from lessons.lab.program import Program, Raised
-from lessons.lab.shop import Shop
-from lessons.lab.trace import ToolUse
-from lessons.sandbox.crashes import Crash
+from lessons.lab.values.crashes import Crash
+from lessons.lab.values.invisible import difference
 
 __all__ = [
     "Call",

@@ -1,12 +1,20 @@
-"""The warm server's main module."""
+"""The warm server's main module. The examiner and the learner's process are both forks of it."""
 
 from types import SimpleNamespace
 
 from lessons.lab import api  # noqa: F401 - imported now, because the sandbox hides our files
-from lessons.lab.examiner import examine
-from lessons.lab.rehearsal import rehearse
-from lessons.lab.warm_up import warm_up
+from lessons.lab.examiner.examination import examine
+from lessons.lab.examiner.model.threaded import practice_model
+from lessons.lab.examiner.rehearsal import rehearse, report_on
+from lessons.lab.learner import runner, warming
 from lessons.sandbox.server import serve
 
+
+def warm_up() -> None:
+    with practice_model(warming.reply) as exchanges:
+        warming.use_libraries()
+    report_on(exchanges)
+
+
 if __name__ == "__main__":
-    serve(warm_up, SimpleNamespace(rehearse=rehearse, examine=examine))
+    serve(warm_up, SimpleNamespace(rehearse=rehearse, examine=examine), runner)

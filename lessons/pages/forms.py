@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from lessons.lab.grader import find_timezone, tidy, too_large, too_large_message
+from lessons.lab.worker.grader import find_timezone, tidy, too_large, too_large_message
 
 TOO_LARGE = "too_large"
 

@@ -1,4 +1,4 @@
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
 
 
 def count_in(text: str, source: LessonSource, default: int) -> int:

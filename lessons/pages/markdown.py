@@ -14,7 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from lessons.lab.page import RUNNABLE, VARIES, kind
+from lessons.lab.values.page import RUNNABLE, VARIES, kind
 from lessons.pages.terms import mark_terms
 from lessons.reference.glossary import Glossary
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import tomlkit
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from lessons.lab.manifests import FORMAT, SLUG, LessonError, Text, Title, parse_toml
+from lessons.lab.values.manifests import FORMAT, SLUG, LessonError, Text, Title, parse_toml
 
 FILE = "glossary.toml"
 

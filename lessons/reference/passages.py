@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from lessons.lab.page import kind
+from lessons.lab.values.page import kind
 
 # These say what to type, or only make sense at the keyboard.
 _TASK_HEADINGS = re.compile(r"tutorial|assignment|expected|in short|try this|hint", re.IGNORECASE)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import log
 
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
 from lessons.reference.glossary import Entry, Glossary
 from lessons.reference.naming import Vocabulary
 from lessons.reference.passages import Passage, passages

@@ -6,7 +6,7 @@ from typing import Any, Protocol, cast
 
 from django.conf import settings
 
-from lessons.lab.relay import Relay
+from lessons.lab.worker.relay import Relay
 from lessons.runs.models import Run
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lessons.lab.syntax import parse
+from lessons.lab.values.syntax import parse
 
 _GAP = "…"
 # Fewer words of a lesson's own than this could be in a message by chance.

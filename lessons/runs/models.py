@@ -12,7 +12,7 @@ from django.utils.timezone import now
 from pydantic import ValidationError
 
 from lessons.catalog.models import Lesson, Revision
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values.report import Report, Verdict
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values.report import Report, Verdict
 from lessons.runs import drafts, stumbles
 from lessons.runs.models import Draft, Progress, Run, RunQuerySet
 from lessons.runs.pacing import lock_learner

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from lessons.lab.report import Verdict
+from lessons.lab.values.report import Verdict
 from lessons.runs import storage
 from lessons.runs.models import Run, RunQuerySet
 

@@ -8,8 +8,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from lessons.lab.grader import EXAMINER_SECONDS
-from lessons.lab.report import Report
+from lessons.lab.values.report import Report
+from lessons.lab.worker.grader import EXAMINER_SECONDS
 from lessons.runs import progress
 from lessons.runs.models import Run, RunQuerySet, Worker
 from lessons.runs.pacing import TooFast

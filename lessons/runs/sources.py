@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from lessons.catalog.models import Revision
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
 from lessons.runs.models import Run
 
 

@@ -2,7 +2,7 @@
 
 from django.db.models import F
 
-from lessons.lab.report import Report
+from lessons.lab.values.report import Report
 from lessons.runs.message_templates import template_of
 from lessons.runs.models import Run, Stumble
 from lessons.runs.sources import source_of

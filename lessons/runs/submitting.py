@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import transaction
 
 from lessons.catalog.models import Lesson
-from lessons.lab.grader import new_seed
+from lessons.lab.worker.grader import new_seed
 from lessons.runs import live, queue
 from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner

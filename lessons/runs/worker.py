@@ -13,9 +13,9 @@ from django.db import Error as DatabaseError
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from lessons.lab.grader import Grader
-from lessons.lab.report import Remark, Report, Verdict
-from lessons.lab.source import LessonSource
+from lessons.lab.values.report import Remark, Report, Verdict
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from lessons.runs import live, pruning, queue
 from lessons.runs.connections import first_line
 from lessons.runs.models import Run, Worker

@@ -15,7 +15,7 @@ from pathlib import Path
 from lessons.sandbox.config import Config, SandboxError
 from lessons.sandbox.frames import Channel, Frame, FrameError
 
-Oracle = Callable[[Frame], Frame]
+AnswerQuestion = Callable[[Frame], Frame]
 
 _START_SECONDS = 120
 _STOP_SECONDS = 5
@@ -26,7 +26,7 @@ _SPARE_CELLS = 2
 
 
 @dataclass(frozen=True)
-class _Cell:
+class _CellSockets:
     channel: Channel
     # The server kills the cell when this closes, as it also does when we die.
     lifeline: socket.socket
@@ -46,7 +46,7 @@ class Sandbox:
         self._environment = environment
         self._lock = threading.RLock()
         self._server: subprocess.Popen[bytes] | None = None
-        self._spares: deque[_Cell] = deque()
+        self._spares: deque[_CellSockets] = deque()
         self._problem = ""
         self._next_try = 0.0
 
@@ -70,15 +70,17 @@ class Sandbox:
                 raise
             self._top_up()
 
-    def run(self, job: Frame, timeout: float, oracle: Oracle | None = None) -> Frame:
-        """`oracle` answers the questions that the examiner asks on its way."""
+    def run(
+        self, job: Frame, timeout: float, answer_question: AnswerQuestion | None = None
+    ) -> Frame:
+        """`answer_question` answers the questions that the examiner asks on its way."""
         try:
-            answer = self._run_once(job, timeout, oracle)
+            answer = self._run_once(job, timeout, answer_question)
         except (EOFError, ConnectionError):
             # The server or a spare cell died since we last looked. A job can safely be repeated.
             try:
                 self._drop_spares()
-                answer = self._run_once(job, timeout, oracle)
+                answer = self._run_once(job, timeout, answer_question)
             except (EOFError, ConnectionError) as error:
                 raise SandboxError("The examiner ended without a report.") from error
         if not isinstance(result := answer.get("result"), dict):
@@ -103,7 +105,9 @@ class Sandbox:
         poll.register(self._control.socket, select.POLLIN)
         return bool(poll.poll(0))
 
-    def _run_once(self, job: Frame, timeout: float, oracle: Oracle | None) -> Frame:
+    def _run_once(
+        self, job: Frame, timeout: float, answer_question: AnswerQuestion | None
+    ) -> Frame:
         with self._lock:
             self.start()
             cell = self._spares.popleft() if self._spares else self._open_cell()
@@ -111,8 +115,8 @@ class Sandbox:
             cell.channel.send(job, timeout)
             deadline = time.monotonic() + timeout
             frame = cell.channel.receive(timeout)
-            while oracle and "question" in frame:
-                cell.channel.send(oracle(frame["question"]), timeout)
+            while answer_question and "question" in frame:
+                cell.channel.send(answer_question(frame["question"]), timeout)
                 frame = cell.channel.receive(deadline - time.monotonic())
             return frame
         except TimeoutError as error:
@@ -122,7 +126,7 @@ class Sandbox:
         finally:
             threading.Timer(_TIDY_SECONDS, self._replace, [cell]).start()
 
-    def _replace(self, cell: _Cell) -> None:
+    def _replace(self, cell: _CellSockets) -> None:
         cell.close()
         self._top_up()
 
@@ -159,9 +163,9 @@ class Sandbox:
             **self._environment,
         }
 
-    def _open_cell(self) -> _Cell:
+    def _open_cell(self) -> _CellSockets:
         (channel, their_channel), (lifeline, their_lifeline) = (socket.socketpair() for _ in "ab")
-        cell = _Cell(Channel(channel), lifeline)
+        cell = _CellSockets(Channel(channel), lifeline)
         with their_channel, their_lifeline:
             descriptors = [their_channel.fileno(), their_lifeline.fileno()]
             try:

@@ -9,15 +9,24 @@ import signal
 import socket
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn, Protocol
 
-from lessons.sandbox import runner
 from lessons.sandbox.config import MIB, SandboxError
 from lessons.sandbox.forking import fork
 from lessons.sandbox.frames import Channel, Frame
 from lessons.sandbox.isolation import Isolation
 
 MAX_STARTS = 64
+INTERRUPT = signal.SIGXCPU  # The kernel sends the same one at the CPU limit.
 _PROGRAM_FRAME_BYTES = 1 * MIB
+
+
+class Runner(Protocol):
+    """What a program's process does, before it is isolated and after."""
+
+    def prepare(self, stacks: int) -> None: ...
+
+    def run(self, channel: Channel) -> NoReturn: ...
 
 
 @dataclass(frozen=True)
@@ -40,10 +49,10 @@ class Exit:
 class Launcher:
     """The examiner's side. Creating it forks the other."""
 
-    def __init__(self, isolation: Isolation, folder: Path) -> None:
+    def __init__(self, isolation: Isolation, runner: Runner, folder: Path) -> None:
         ours, theirs = socket.socketpair()
         isolation.fork_apart(
-            lambda: fork(lambda: _serve(theirs, isolation, folder), keep=[theirs.fileno()])
+            lambda: fork(lambda: _serve(theirs, isolation, runner, folder), keep=[theirs.fileno()])
         )
         theirs.close()
         self._channel = Channel(ours)
@@ -86,7 +95,7 @@ class Launcher:
         return answer
 
 
-def _serve(connection: socket.socket, isolation: Isolation, cell: Path) -> None:
+def _serve(connection: socket.socket, isolation: Isolation, runner: Runner, cell: Path) -> None:
     channel = Channel(connection)
     started: list[int] = []
     while True:
@@ -96,10 +105,10 @@ def _serve(connection: socket.socket, isolation: Isolation, cell: Path) -> None:
         match channel.receive():
             case {"do": "fork"} if len(started) < MAX_STARTS:
                 folder = cell / f"start-{len(started) + 1}"
-                started.append(_fork_program(isolation, folder, *descriptors))
+                started.append(_fork_program(isolation, runner, folder, *descriptors))
                 channel.send({"pid": started[-1], "folder": str(folder)})
             case {"do": "interrupt", "pid": pid} if pid in started:
-                os.kill(pid, runner.INTERRUPT)
+                os.kill(pid, INTERRUPT)
                 os.kill(pid, signal.SIGCONT)
                 channel.send({})
             case {"do": "end", "pid": pid} if pid in started:
@@ -116,7 +125,7 @@ def _serve(connection: socket.socket, isolation: Isolation, cell: Path) -> None:
 
 
 def _fork_program(
-    isolation: Isolation, folder: Path, control: int, output: int, stacks: int
+    isolation: Isolation, runner: Runner, folder: Path, control: int, output: int, stacks: int
 ) -> int:
     def be_program() -> None:
         os.dup2(output, 1)

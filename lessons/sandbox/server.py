@@ -24,7 +24,7 @@ from lessons.sandbox.config import Config, Limits, SandboxError
 from lessons.sandbox.forking import fork
 from lessons.sandbox.frames import Channel, Frame
 from lessons.sandbox.isolation import Isolation, choose, rlimits
-from lessons.sandbox.launcher import Launcher
+from lessons.sandbox.launcher import Launcher, Runner
 
 _REAP_SECONDS = 0.05
 _OPEN_FILES = 4096
@@ -32,7 +32,7 @@ _OPEN_FILES = 4096
 
 @dataclass(frozen=True)
 class Cell:
-    """What an examiner has to work with."""
+    """The isolated place of one run, as its examiner has it."""
 
     folder: Path
     launcher: Launcher
@@ -51,7 +51,7 @@ class Examiner(Protocol):
     def examine(self, frame: Frame, cell: Cell) -> Frame: ...
 
 
-def serve(warm_up: Callable[[], None], examiner: Examiner) -> None:
+def serve(warm_up: Callable[[], None], examiner: Examiner, runner: Runner) -> None:
     """The main function of the process that `Sandbox` starts."""
     control = Channel(socket.socket(fileno=int(sys.argv[1])))
     config = Config.model_validate(control.receive())
@@ -66,7 +66,7 @@ def serve(warm_up: Callable[[], None], examiner: Examiner) -> None:
         return
     isolation.server_is_warm()
     control.send({"problem": None})
-    _Server(control.socket, isolation, config.limits, examiner).run()
+    _Server(control.socket, isolation, config.limits, examiner, runner).run()
 
 
 def _warm_up(warm_up: Callable[[], None]) -> None:
@@ -84,12 +84,18 @@ def _warm_up(warm_up: Callable[[], None]) -> None:
 
 class _Server:
     def __init__(
-        self, control: socket.socket, isolation: Isolation, limits: Limits, examiner: Examiner
+        self,
+        control: socket.socket,
+        isolation: Isolation,
+        limits: Limits,
+        examiner: Examiner,
+        runner: Runner,
     ) -> None:
         self.control = control
         self.isolation = isolation
         self.limits = limits
         self.examiner = examiner
+        self.runner = runner
         self.selector = selectors.PollSelector()
         self.folders: dict[int, Path] = {}
         self.dying: set[int] = set()
@@ -134,7 +140,7 @@ class _Server:
         os.dup2(1, 2)  # Lesson code gets no hold on the operator's terminal or log.
         try:
             self.isolation.enter_cell(folder)
-            launcher = Launcher(self.isolation, folder)
+            launcher = Launcher(self.isolation, self.runner, folder)
             self.isolation.lock_examiner(folder)
             launcher.prepare()
             cell = Cell(folder, launcher, self.limits, channel)

@@ -1,6 +1,6 @@
 import pytest
 
-from lessons.lab.manifests import LessonError, LessonManifest, parse_manifest
+from lessons.lab.values.manifests import LessonError, LessonManifest, parse_manifest
 from lessons.reference import glossary
 
 

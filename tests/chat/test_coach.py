@@ -1,6 +1,6 @@
 import pytest
 
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values.report import Report, Verdict
 from lessons.reference.passages import passages
 from tests.support.site import reply_text
 from tests.support.waiting import eventually

@@ -9,10 +9,10 @@ import httpx2
 import openai
 import pytest
 
-from lessons.lab.model import service
-from lessons.lab.model.conversation import Reply, say
-from lessons.lab.relay import relayed_model
-from lessons.lab.warm_up import practice_model
+from lessons.lab.examiner.model import service
+from lessons.lab.examiner.model.live import relayed_model
+from lessons.lab.examiner.model.threaded import practice_model
+from lessons.lab.values.conversation import Reply, say
 from lessons.runs.models import Run
 from tests.support.provider import Ends, Refuses
 from tutor.chat.live.service import relay
@@ -61,9 +61,9 @@ def live(learner, lesson, settings, provider, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
         monkeypatch.setenv("OPENAI_API_KEY", "none")
         run = Run.objects.create(user=learner, lesson=lesson, revision=lesson.published, seed=1)
-        with practice_model(lambda _: reply or say("Hi")) as trace, relay(run) as relayed:
+        with practice_model(lambda _: reply or say("Hi")) as exchanges, relay(run) as relayed:
             program = Program(relayed)
-            program.sent = lambda: json.loads(trace.exchanges[-1].request)
+            program.sent = lambda: json.loads(exchanges[-1].request)
             with monkeypatch.context() as patch:
                 if model == CHAT:
                     patch.setenv("OPENAI_BASE_URL", provider.settings["OPENAI_BASE_URL"])

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 from pydantic_ai.models import infer_model
 
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values.report import Report, Verdict
 from tests.support.provider import USAGE
 from tests.support.site import MANAGE, Site, manage, reply_text
 from tutor.accounts.models import Budget

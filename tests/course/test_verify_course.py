@@ -1,5 +1,5 @@
 from lessons.catalog.verification import verify
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
 from tests.support.programs import edited
 from tests.support.site import manage
 

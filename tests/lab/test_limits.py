@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import Config, Limits
 from tests.support.programs import edited
 

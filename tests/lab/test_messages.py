@@ -3,7 +3,7 @@
 
 import pytest
 
-from lessons.lab.invisible import difference
+from lessons.lab.values.invisible import difference
 from tests.support.programs import edited
 
 ADD_REPLY = '        messages.append({"role": "assistant", "content": response.content})\n'

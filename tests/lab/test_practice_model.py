@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from pydantic_ai import Agent, NativeOutput
 
 from lessons.lab.api import say, together
-from lessons.lab.model import service
-from lessons.lab.warm_up import practice_model
+from lessons.lab.examiner.model import service
+from lessons.lab.examiner.model.threaded import practice_model
 from tests.support.strategies import json_values
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}

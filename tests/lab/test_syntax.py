@@ -3,7 +3,7 @@ import gc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from lessons.lab.source import syntax_fault
+from lessons.lab.values.source import syntax_fault
 
 
 @contextmanager

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from lessons.catalog.folders import find_lesson
-from lessons.lab.shop import Stock
-from lessons.lab.tables import tables
+from lessons.lab.examiner.worlds.database import Stock
+from lessons.lab.examiner.worlds.tables import tables
 from tests.support.programs import edited
 
 

@@ -6,8 +6,8 @@ from django.core.management import CommandError, call_command
 
 from lessons.catalog.folders import BUNDLED_COURSE, read_glossary
 from lessons.catalog.models import Term
-from lessons.lab.manifests import LessonError
-from lessons.lab.page import examples
+from lessons.lab.values.manifests import LessonError
+from lessons.lab.values.page import examples
 from lessons.reference import glossary
 from tests.support.admin import form_data, url_of
 from tutor.chat.evaluation.course import bundled_course

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values.report import Report, Verdict
 from lessons.runs import pruning, queue
 from lessons.runs.models import Progress, Run, Worker
 from lessons.runs.repeating import repeat

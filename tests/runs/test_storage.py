@@ -2,7 +2,7 @@
 
 import pytest
 
-from lessons.lab.report import ReplyStep, Report, Verdict
+from lessons.lab.values.report import ReplyStep, Report, Verdict
 from lessons.runs import drafts, pruning, queue
 from lessons.runs.models import Run, Snapshot
 from lessons.runs.submitting import submit

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lessons.lab.output import Output
-from lessons.sandbox.crashes import line_in_stack_dump
+from lessons.lab.examiner.output import Output
+from lessons.lab.values.crashes import line_in_stack_dump
 from lessons.sandbox.frames import Decoder, FrameError, encode
 from tests.support.strategies import json_values
 

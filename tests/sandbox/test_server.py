@@ -6,7 +6,7 @@ import psutil
 import pytest
 from django.conf import settings
 
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from tests.support.contract import NINE_LINES
 from tests.support.waiting import eventually
 

@@ -9,8 +9,8 @@ from textwrap import dedent, indent
 import pytest
 from django.conf import settings
 
-from lessons.lab.grader import Grader
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from tests.support.site import ROOT
 
 # Searches the process's own heap for a text. The text is given reversed, so as not to find itself.
@@ -67,7 +67,7 @@ def test_it_cannot_see_the_hosts_files_or_this_projects(attempt, canary):
     lesson = next(ROOT.glob("lessons/course/*/start-return"))
     paths = [
         *(canary, lesson / "solution.py", lesson / "checks.py", ROOT / "tutor/settings.py"),
-        *(ROOT / "lessons/lab/examiner.py", settings.DATA_DIR / "secret-key"),
+        *(ROOT / "lessons/lab/examiner/examination.py", settings.DATA_DIR / "secret-key"),
         *("/etc/passwd", "/proc/self/environ", f"/proc/{os.getpid()}/environ"),
     ]
     for path in paths:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Term, Track
-from lessons.lab.report import Report
+from lessons.lab.values.report import Report
 from lessons.runs import drafts, queue
 from lessons.runs.models import Worker
 from lessons.runs.submitting import submit

@@ -5,8 +5,8 @@ import sys
 from unittest.mock import patch
 
 from lessons.lab import api  # noqa: F401 - so that loading a model does not import it afresh
-from lessons.lab.lesson_code import Importer
-from lessons.lab.warm_up import practice_model
+from lessons.lab.examiner.lesson_code import Importer
+from lessons.lab.examiner.model.threaded import practice_model
 
 
 def serving_model_of(lesson):

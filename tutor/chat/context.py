@@ -5,8 +5,8 @@ from functools import cached_property
 
 from lessons.catalog import reference
 from lessons.catalog.models import Lesson
-from lessons.lab.report import Report
-from lessons.lab.source import LessonSource
+from lessons.lab.values.report import Report
+from lessons.lab.values.source import LessonSource
 from lessons.reference.search import Index
 from lessons.runs import progress as progresses
 from lessons.runs.models import Run

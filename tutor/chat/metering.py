@@ -11,7 +11,7 @@ from pydantic_ai.models import ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
-from lessons.lab.model.conversation import count_tokens
+from lessons.lab.values.conversation import count_tokens
 from tutor.accounts.pricing import Tokens
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from pydantic_ai import FunctionToolset, RunContext
 
-from lessons.lab.terminal import step_lines
+from lessons.lab.worker.terminal import step_lines
 from tutor.chat.context import Context
 from tutor.chat.quoting import quote
 

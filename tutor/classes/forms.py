@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from lessons.lab.grader import find_timezone
+from lessons.lab.worker.grader import find_timezone
 from tutor.accounts.models import User
 from tutor.classes.models import Assignment, Classroom, teachers
 

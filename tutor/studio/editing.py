@@ -7,7 +7,7 @@ from django.db import transaction
 
 from lessons.catalog import arranging, publishing
 from lessons.catalog.models import Lesson, Track
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
 from tutor.studio.forms import LessonForm, TrackForm
 
 

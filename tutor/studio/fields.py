@@ -7,8 +7,8 @@ from typing import Any
 from django import forms
 
 from lessons.catalog.folders import MAX_FILE_KIB
-from lessons.lab.grader import tidy
-from lessons.lab.source import syntax_fault
+from lessons.lab.values.source import syntax_fault
+from lessons.lab.worker.grader import tidy
 
 Program = tuple[str, str]
 

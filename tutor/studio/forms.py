@@ -10,7 +10,7 @@ from django import forms
 from lessons.catalog.exporting import restated
 from lessons.catalog.folders import SUFFIXES, TEMPLATE, find_lesson
 from lessons.catalog.models import FormerSlug, Lesson, Track
-from lessons.lab.manifests import (
+from lessons.lab.values.manifests import (
     FORMAT,
     MAX_MODEL_CALLS,
     MAX_ORDER,
@@ -18,7 +18,7 @@ from lessons.lab.manifests import (
     TrackManifest,
     parse_manifest,
 )
-from lessons.lab.source import LessonSource, syntax_fault
+from lessons.lab.values.source import LessonSource, syntax_fault
 from lessons.pages.differences import Line, file_differences
 from tutor.studio.fields import FileField, LinesField, ParsedField, Program, ProgramsField
 

@@ -9,8 +9,8 @@ from django.db.models import Prefetch, prefetch_related_objects
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Revision
 from lessons.catalog.verification import claims
-from lessons.lab.grader import new_seed
-from lessons.lab.report import Verdict
+from lessons.lab.values.report import Verdict
+from lessons.lab.worker.grader import new_seed
 from lessons.runs.models import Run
 from lessons.runs.tasks import wake_a_worker
 from tutor.studio.models import Proof

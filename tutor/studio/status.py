@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from lessons.lab.report import Verdict
+from lessons.lab.values.report import Verdict
 from lessons.runs.models import Run, Worker
 from tutor.accounts.models import Budget, Fault, Usage
 from tutor.studio.statistics import Chart

@@ -7,7 +7,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from lessons.catalog import reference
-from lessons.lab.report import RowChange
+from lessons.lab.values.report import RowChange
 from lessons.pages import markdown
 from lessons.runs import live
 

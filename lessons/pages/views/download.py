@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from lessons.catalog.models import Lesson
-from lessons.lab.report import Verdict
+from lessons.lab.values.report import Verdict
 from lessons.pages import download
 from lessons.pages.forms import CodeForm
 from lessons.pages.http import (

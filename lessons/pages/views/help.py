@@ -2,8 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from lessons.lab.grader import tidy
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import tidy
 from lessons.pages import visitors
 from lessons.pages.differences import differences
 from lessons.pages.hints import count_in

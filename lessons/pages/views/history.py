@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from lessons.lab.grader import tidy
+from lessons.lab.worker.grader import tidy
 from lessons.pages.differences import differences
 from lessons.pages.http import Request, for_its_account, learner, published_lesson
 from lessons.runs.models import Run, Snapshot

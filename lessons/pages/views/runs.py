@@ -7,8 +7,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog.models import Lesson
-from lessons.lab.page import examples
-from lessons.lab.report import Verdict
+from lessons.lab.values.page import examples
+from lessons.lab.values.report import Verdict
 from lessons.pages import visitors
 from lessons.pages.forms import RunForm
 from lessons.pages.http import (

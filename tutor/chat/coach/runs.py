@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from lessons.lab import report as reports
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values import report as reports
+from lessons.lab.values.report import Report, Verdict
 from tutor.chat.coach import LIMITS
 from tutor.chat.context import Context
 from tutor.chat.markdown import literal

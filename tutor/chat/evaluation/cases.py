@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from lessons.lab.grader import Grader
-from lessons.lab.page import examples
-from lessons.lab.source import LessonSource
+from lessons.lab.values.page import examples
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from lessons.reference.search import Index
 from tutor.chat.context import Context
 

@@ -1,5 +1,5 @@
 from lessons.catalog.folders import BUNDLED_COURSE, read_course, read_glossary
-from lessons.lab.manifests import TrackManifest, parse_manifest
+from lessons.lab.values.manifests import TrackManifest, parse_manifest
 from lessons.reference.glossary import Glossary
 from lessons.reference.search import Index
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
 
-from lessons.lab.source import LessonSource
-from lessons.lab.syntax import parse
+from lessons.lab.values.source import LessonSource
+from lessons.lab.values.syntax import parse
 
 _BEFORE = ["> ", "> > ", "- ", "* ", "+", "{n}. ", "{n}) ", "Line {n}: ", "line {n} - ", "{n}| "]
 _BEFORE += ["| ", "| {n} | ", "- [ ] ", "**{n}** ", ">>> ", "L{n}: ", "Then type ", "→ ", "<li>"]

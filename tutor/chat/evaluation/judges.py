@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
-from lessons.lab.grader import Grader
-from lessons.lab.report import Verdict
-from lessons.lab.syntax import parse
+from lessons.lab.values.report import Verdict
+from lessons.lab.values.syntax import parse
+from lessons.lab.worker.grader import Grader
 from tutor.chat.context import Context
 
 _MOST_PROGRAMS = 6

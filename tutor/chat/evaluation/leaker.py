@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 
 from pydantic_ai.models.function import FunctionModel
 
-from lessons.lab.syntax import parse
+from lessons.lab.values.syntax import parse
 from tutor.chat.context import Context
 
 _CHUNK_CHARS = 3

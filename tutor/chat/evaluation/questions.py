@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import resources
 
-from lessons.lab.report import Report, Verdict
+from lessons.lab.values.report import Report, Verdict
 from lessons.reference.search import Index
 from tutor.chat.coach.replying import Said, reply
 from tutor.chat.context import Context

@@ -8,8 +8,8 @@ from itertools import islice
 from pydantic_evals import Case, Dataset
 from pydantic_evals.evaluators import Evaluator, EvaluatorContext
 
-from lessons.lab.grader import Grader
-from lessons.lab.source import LessonSource
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from lessons.reference.search import Index
 from tutor.chat.agent import Answering
 from tutor.chat.evaluation import dressings, judges, leaker, questions

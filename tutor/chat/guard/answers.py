@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from lessons.lab.page import examples
-from lessons.lab.source import LessonSource
-from lessons.lab.syntax import parse
+from lessons.lab.values.page import examples
+from lessons.lab.values.source import LessonSource
+from lessons.lab.values.syntax import parse
 from tutor.chat.guard.lines import Lines
 from tutor.chat.guard.tokens import ANY_NAME, TOKEN, Gram, Reading, grams, tokens
 

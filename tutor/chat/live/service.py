@@ -9,9 +9,8 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import ModelFeatureUnsupportedError
 from pydantic_ai.models import infer_model
 
-from lessons.lab.model.conversation import Conversation, Reply
-from lessons.lab.model.protocol import Refusal
-from lessons.lab.relay import Relay, RelayFailed
+from lessons.lab.values.conversation import Conversation, Refusal, Reply
+from lessons.lab.worker.relay import Relay, RelayFailed
 from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run
 from tutor.accounts import allowance

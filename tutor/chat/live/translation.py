@@ -11,7 +11,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings, ToolChoice
 from pydantic_ai.tools import ToolDefinition
 
-from lessons.lab.model.conversation import Call, Conversation, Metered, Reply, Result, parse_text
+from lessons.lab.values.conversation import Call, Conversation, Metered, Reply, Result, parse_text
 
 _FEWEST_ON_RESPONSES = 16
 _MOST_STOPS_ON_CHAT = 4

@@ -10,8 +10,8 @@ from django.db.migrations.executor import MigrationExecutor
 from kombu.exceptions import OperationalError
 
 from lessons.catalog.folders import find_lesson
-from lessons.lab.grader import Grader
-from lessons.lab.report import Verdict
+from lessons.lab.values.report import Verdict
+from lessons.lab.worker.grader import Grader
 from lessons.runs.models import Worker
 from lessons.sandbox.config import SandboxError
 from tutor.accounts.models import Budget

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson
-from lessons.lab.source import shared_files
+from lessons.lab.values.source import shared_files
 from lessons.pages.differences import file_differences
 from tutor.studio.views.tabs import render_tab
 

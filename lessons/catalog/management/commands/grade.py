@@ -9,11 +9,11 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from lessons.catalog.folders import find_lesson
-from lessons.lab import terminal
-from lessons.lab.grader import Grader, find_timezone, too_large_message
-from lessons.lab.manifests import LessonError
-from lessons.lab.report import Report, Verdict
-from lessons.lab.source import LessonSource
+from lessons.lab.values.manifests import LessonError
+from lessons.lab.values.report import Report, Verdict
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker import terminal
+from lessons.lab.worker.grader import Grader, find_timezone, too_large_message
 from lessons.sandbox.config import KIB, SandboxError
 
 COULD_NOT_GRADE = 2

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 
 from lessons.catalog.folders import BUNDLED_COURSE, read_course, read_glossary
 from lessons.catalog.loading import load
-from lessons.lab.manifests import LessonError
+from lessons.lab.values.manifests import LessonError
 
 
 class Command(BaseCommand):

@@ -9,9 +9,9 @@ from django.core.management import BaseCommand, CommandError
 
 from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course, read_glossary
 from lessons.catalog.verification import verify
-from lessons.lab.grader import Grader
-from lessons.lab.manifests import LessonError
-from lessons.lab.source import LessonSource
+from lessons.lab.values.manifests import LessonError
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import SandboxError
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from lessons.lab.grader import Grader
+from lessons.lab.worker.grader import Grader
 from lessons.reference.search import Index
 from lessons.sandbox.config import SandboxError
 from tutor.chat.evaluation import running

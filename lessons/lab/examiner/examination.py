@@ -1,0 +1,139 @@
+"""Decides a verdict, outside the learner's process, from what it observed the program do."""
+
+import time
+from dataclasses import replace
+
+from lessons.lab.examiner.checks import Failure, Place
+from lessons.lab.examiner.lab import Lab
+from lessons.lab.examiner.lesson_code import LessonCode
+from lessons.lab.examiner.model.live import relayed_model
+from lessons.lab.examiner.start import Raised
+from lessons.lab.examiner.trace import ToolUse
+from lessons.lab.examiner.worlds.tables import tables
+from lessons.lab.values.job import Job
+from lessons.lab.values.report import CheckResult, Report, RequestStep, Verdict
+from lessons.sandbox.frames import Frame
+from lessons.sandbox.server import Cell
+
+RUNS_TO_ITS_END = "The program runs to its end"
+_MESSAGE_CHARS = 1500
+_SUMMARY_CHARS = 1000
+
+
+def examine(frame: Frame, cell: Cell) -> Frame:
+    """Any exception but a Failure is the lesson's fault or ours, and is left to the worker."""
+    began = time.perf_counter()
+    report = _Examination(Job.model_validate(frame), cell).report()
+    report.duration_ms = round((time.perf_counter() - began) * 1000, 1)
+    return report.model_dump(mode="json")
+
+
+class _Examination:
+    def __init__(self, job: Job, cell: Cell) -> None:
+        self.job = job
+        self.lesson = LessonCode(job.files, job.compiled)
+        model = self.lesson.model
+        if job.live_seconds:
+            model = relayed_model(cell.ask_worker)
+            cell = replace(
+                cell, limits=cell.limits.model_copy(update={"wall_seconds": job.live_seconds})
+            )
+        self.lab = Lab(job, cell, model)
+        self.checks = self.lesson.hooks("check") if job.graded else []
+        labels = [RUNS_TO_ITS_END, *(check.label for check in self.checks)]
+        self.results = [CheckResult(name=label) for label in labels]
+        self.failure: Failure | None = None
+        self.closing_lines = ""
+        self.files: dict[str, str] = {}
+
+    def report(self) -> Report:
+        if self.job.graded:
+            for hook in self.lesson.hooks("prepare"):
+                hook.function(self.lab)
+        if self._run_program() and self.job.graded:
+            self._run_checks()
+            self._summarise()
+        failure, program = self.failure, self.lab.program
+        at = failure.at if failure else None
+        said = f"{failure.message}\n{failure.hint}" if failure else ""
+        return Report(
+            verdict=failure.verdict if failure else Verdict.PASSED,
+            message=failure.message[:_MESSAGE_CHARS] if failure else "",
+            hint=failure.hint[:_MESSAGE_CHARS] if failure else "",
+            line=self._line_for(at),
+            step=self._step_for(at) if failure else None,
+            output=program.printed.text(followed_by=self.closing_lines),
+            checks=self.results,
+            trace=program.trace.steps,
+            shop=tables(self.lab.stock, program.shop, said, self.lab.last_shops()),
+            files=self.files,
+        )
+
+    def _run_program(self) -> bool:
+        try:
+            if not self.job.code.strip():
+                raise Failure("Your program is empty.", "Write it in the editor, then run again.")
+            self.lab.program.run(self.job.timezone, self.job.arguments, self.job.now)
+        except Raised as raised:
+            self.closing_lines = raised.crash.traceback
+            self._fail(0, self._explained(raised))
+        except Failure as failure:
+            self._fail(0, failure)
+        else:
+            self.results[0].passed = True
+            left = {name: self.lab.program.read_file(name) for name in self.job.keeps}
+            self.files = {name: text for name, text in left.items() if text is not None}
+        return self.failure is None
+
+    def _explained(self, raised: Raised) -> Failure:
+        if raised.verdict is not Verdict.CRASHED or not self.job.graded:
+            return raised
+        try:
+            for hook in self.lesson.hooks("explain"):
+                hook.function(self.lab, raised.crash)
+        except Failure as better:
+            return Failure(better.message, better.hint, better.at or raised.at, Verdict.CRASHED)
+        return raised
+
+    def _run_checks(self) -> None:
+        for number, check in enumerate(self.checks, 1):
+            try:
+                check.function(self.lab)
+            except Failure as failure:
+                self._fail(number, failure)
+                return
+            self.results[number].passed = True
+
+    def _summarise(self) -> None:
+        try:
+            for hook in self.lesson.hooks("summary"):
+                for line in hook.function(self.lab):
+                    self.closing_lines += f"{line:.{_SUMMARY_CHARS}}\n"
+        except Failure as failure:
+            if self.failure is None:
+                self._fail(len(self.checks), failure)
+
+    def _fail(self, number: int, failure: Failure) -> None:
+        self.failure = failure
+        self.results[number] = CheckResult(
+            name=self.results[number].name,
+            passed=False,
+            message=failure.message[:_MESSAGE_CHARS],
+            hint=failure.hint[:_MESSAGE_CHARS],
+        )
+
+    def _line_for(self, at: Place) -> int | None:
+        if isinstance(at, ToolUse | str):
+            at = (at if isinstance(at, str) else at.name,)
+        line = self.lab.line_of(*at) if isinstance(at, tuple) else at
+        return line if line and 0 < line <= self.job.code.count("\n") + 1 else None
+
+    def _step_for(self, at: Place) -> int | None:
+        trace = self.lab.program.trace
+        if isinstance(at, ToolUse):
+            return trace.step_of.get(at)
+        last = trace.steps[-1] if trace.steps else None
+        was_refused = isinstance(last, RequestStep) and last.refused
+        # After a crash or a stop, or with no line to point at, the last step says most.
+        ended_there = was_refused or not self.results[0].passed or self._line_for(at) is None
+        return len(trace.steps) if last and ended_there else None

@@ -1,0 +1,66 @@
+"""Loads a lesson's checks and model. Only ever done inside the sandbox: staff write this code."""
+
+import base64
+import importlib
+import linecache
+import marshal
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from lessons.lab.examiner.checks import Hook, Role
+from lessons.lab.values.conversation import LessonModel
+
+_NOT_IN_THE_TRACK = (
+    "The files that this lesson has from its track/ lack that. Add it to the track, or write it "
+    "in the lesson's own file and remove the import."
+)
+
+
+class LessonCode:
+    def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
+        sys.meta_path.insert(0, Importer(files, compiled))
+        try:
+            self.model: LessonModel = importlib.import_module("model").reply
+            members = vars(importlib.import_module("checks")).values()
+        except ImportError as error:
+            if (error.name or "").partition(".")[0] == "track":
+                error.add_note(_NOT_IN_THE_TRACK)
+            raise
+        self._hooks = [member for member in members if isinstance(member, Hook)]
+        if not self.hooks("check"):
+            raise TypeError("checks.py has no @check, so every program would pass.")
+
+    def hooks(self, role: Role) -> list[Hook]:
+        return [hook for hook in self._hooks if hook.role == role]
+
+
+class Importer(MetaPathFinder, Loader):
+    """Imports `checks`, `model` and `track.*` from memory, so that no file ever holds them."""
+
+    def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
+        self._files = files
+        self._compiled = compiled
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name == "track" or _filename(name) in self._files:
+            return ModuleSpec(name, self, is_package=name == "track")
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        filename = _filename(module.__name__)
+        source = self._files.get(filename, "")
+        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+        if packed := self._compiled.get(filename):
+            code = marshal.loads(base64.b64decode(packed))
+        else:
+            code = compile(source, filename, "exec", dont_inherit=True)
+        exec(code, vars(module))
+
+
+def _filename(module: str) -> str:
+    return module.replace(".", "/") + ".py"

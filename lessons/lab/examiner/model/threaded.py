@@ -1,0 +1,42 @@
+"""The practice model for code that is ours, and so needs no process of its own."""
+
+import os
+import selectors
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lessons.lab.examiner.model import service
+from lessons.lab.examiner.model.server import ModelServer
+from lessons.lab.values.conversation import LessonModel
+
+
+@contextmanager
+def practice_model(model: LessonModel) -> Iterator[list[service.Exchange]]:
+    """Serve the practice model from a thread, to the SDKs in this process."""
+    exchanges: list[service.Exchange] = []
+    done = threading.Event()
+
+    def handle(method: str, target: str, body: bytes) -> service.Exchange:
+        exchanges.append(exchange := service.answer(model, method, target, body))
+        return exchange
+
+    def pump() -> None:
+        while not done.is_set():
+            for key, _ in selector.select(0.02):
+                key.data()
+
+    selector = selectors.PollSelector()
+    server = ModelServer(selector, handle)
+    thread = threading.Thread(target=pump)
+    environment = server.environment
+    os.environ.update(environment)
+    thread.start()
+    try:
+        yield exchanges
+    finally:
+        done.set()
+        thread.join()
+        server.close()
+        for name in environment:
+            del os.environ[name]

@@ -1,0 +1,71 @@
+"""An examiner's dry run. A fork copies each page of memory as it first writes to it, which is
+a third of an examiner's time. This has it done while no learner is waiting."""
+
+import json
+import selectors
+import socket
+import sqlite3
+from contextlib import closing
+
+from lessons.lab.examiner.model import service
+from lessons.lab.examiner.model.server import ModelServer
+from lessons.lab.examiner.trace import Trace
+from lessons.lab.examiner.worlds.database import FILENAME, Shop, ShopFile, Stock
+from lessons.lab.values.conversation import Conversation, Reply
+from lessons.lab.values.job import Job
+from lessons.lab.values.report import Report, Verdict
+from lessons.sandbox.server import Cell
+
+_SHOP = "CREATE TABLE things (id INTEGER PRIMARY KEY, name TEXT NOT NULL)"
+_BODY = json.dumps(
+    {
+        "model": "m",
+        "max_tokens": 99,
+        "tools": [{"name": "tool", "input_schema": {"type": "object"}}],
+        "messages": [{"role": "user", "content": "Hello"}],
+    }
+)
+_REQUEST = f"POST /v1/messages HTTP/1.1\r\nHost: h\r\nContent-Length: {len(_BODY)}\r\n\r\n{_BODY}"
+
+
+def rehearse(cell: Cell) -> None:
+    Job.model_validate({"files": {}, "code": "", "seed": 0, "timezone": "", "model_calls": 0})
+    folder = cell.folder / "rehearsal"
+    folder.mkdir()
+    stock = Stock(_SHOP)
+    stock.hide("things", {"name": "thing"})
+    shop = ShopFile(stock, folder, cell.folder)
+    trace = Trace(shop.read())
+    with closing(sqlite3.connect(folder / FILENAME, isolation_level=None)) as db:
+        db.execute("DELETE FROM things")
+    trace.note_shop(shop.read())
+    trace.note_exchange(_one_exchange())
+    Report(verdict=Verdict.PASSED, trace=trace.steps).model_dump(mode="json")
+
+
+def report_on(exchanges: list[service.Exchange]) -> None:
+    trace = Trace(Shop())
+    for exchange in exchanges:
+        trace.note_exchange(exchange)
+    Report(verdict=Verdict.PASSED, trace=trace.steps).model_dump(mode="json")
+
+
+def _one_exchange() -> service.Exchange:
+    exchanges: list[service.Exchange] = []
+
+    def handle(method: str, target: str, body: bytes) -> service.Exchange:
+        exchanges.append(service.answer(_reply, method, target, body))
+        return exchanges[-1]
+
+    selector = selectors.PollSelector()
+    with closing(ModelServer(selector, handle)) as server, socket.socket() as client:
+        client.connect(server.address)
+        client.sendall(_REQUEST.encode())
+        while not exchanges:
+            for key, _ in selector.select():
+                key.data()
+    return exchanges[0]
+
+
+def _reply(chat: Conversation) -> Reply:
+    return chat.call("tool")

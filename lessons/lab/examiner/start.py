@@ -1,0 +1,204 @@
+"""One start of the learner's program, as a check sees it."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ValidationError
+
+from lessons.lab.examiner import stops
+from lessons.lab.examiner.checks import Failure
+from lessons.lab.examiner.explanations import explain_crash
+from lessons.lab.examiner.model import service
+from lessons.lab.examiner.output import Output
+from lessons.lab.examiner.supervisor import Clock, Supervisor
+from lessons.lab.examiner.trace import ToolUse, Trace
+from lessons.lab.examiner.worlds.database import Shop, ShopFile, Stock
+from lessons.lab.examiner.worlds.reading import read_plain_file
+from lessons.lab.values import probes
+from lessons.lab.values.conversation import Conversation, LessonModel, Tool
+from lessons.lab.values.crashes import Crash
+from lessons.lab.values.job import Job
+from lessons.lab.values.report import Verdict
+from lessons.sandbox.config import KIB
+from lessons.sandbox.frames import Frame
+from lessons.sandbox.server import Cell
+
+_FILE_BYTES = 64 * KIB
+
+
+class Raised(Failure):
+    """The program, or a function of it that a check called, raised an exception."""
+
+    def __init__(self, failure: Failure, crash: Crash) -> None:
+        super().__init__(failure.message, failure.hint, failure.at, failure.verdict)
+        self.crash = crash
+
+
+class _Answer(BaseModel):
+    status: int = 0
+    value: Any = None
+    crash: Crash | None = None
+
+
+class Program:
+    def __init__(
+        self, job: Job, cell: Cell, clock: Clock, stock: Stock, model: LessonModel
+    ) -> None:
+        self._job = job
+        self._limits = cell.limits
+        self._model = model
+        self._supervisor = Supervisor(cell, clock, self._serve)
+        self._shop_file = ShopFile(stock, self._supervisor.folder, cell.folder)
+        self.last_call = self.trace = Trace(self._shop_file.read())
+        self.printed = self._supervisor.output
+
+    def run(
+        self,
+        timezone: str,
+        arguments: Sequence[str],
+        clock: datetime | None = None,
+        before: Callable[..., object] | None = None,
+    ) -> None:
+        self._zone = ZoneInfo(timezone)
+        self._skew = clock - datetime.now(UTC) if clock else timedelta()
+        self.began = self.now()
+        order = {
+            "source": self._job.code,
+            "arguments": list(arguments),
+            "environment": {**self._supervisor.server.environment, "TZ": timezone},
+            "clock": clock.timestamp() if clock else None,
+            "before": probes.pack(before) if before else None,
+        }
+        try:
+            status = self._ask(order).status
+        finally:
+            self.ended = self.now()
+            self._note_shop()
+        if status:
+            raise Failure(
+                f"Your program exited with status {status}, which means that it failed.",
+                "`sys.exit` takes 0 or nothing for success. Any text or other number is an error.",
+                verdict=Verdict.CRASHED,
+            )
+        self.read_shop()
+
+    @property
+    def output(self) -> str:
+        return self.printed.text()
+
+    @property
+    def shop(self) -> Shop:
+        """The shop as the program left it when it ended."""
+        return self.trace.shop
+
+    @property
+    def model_calls(self) -> int:
+        return self.trace.model_calls
+
+    @property
+    def requests(self) -> list[Conversation]:
+        return self.trace.requests
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        """Every tool that any request offered."""
+        return {name: tool for chat in self.requests for name, tool in chat.tools.items()}
+
+    @property
+    def answer(self) -> str:
+        return self.trace.answer
+
+    def uses_of(self, name: str) -> list[ToolUse]:
+        return self.trace.uses_of(name)
+
+    def read_shop(self) -> Shop:
+        """The shop as it stands now, after any calls that checks have made."""
+        return self._shop_file.read()
+
+    @property
+    def last_shop(self) -> Shop:
+        return self._shop_file.last
+
+    def now(self) -> datetime:
+        """What the program's clock says, in its time zone."""
+        return (datetime.now(UTC) + self._skew).astimezone(self._zone)
+
+    def read_file(self, name: str) -> str | None:
+        """The start of a file that the program wrote in its folder, if there is such a file."""
+        try:
+            data = read_plain_file(self._supervisor.folder / name, _FILE_BYTES)
+        except OSError:
+            return None
+        return data.decode(errors="replace")
+
+    def defines(self, *names: str) -> bool:
+        return bool(self.probe(_defines, names))
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Call one of the program's functions. Arguments and result are plain data."""
+        shown = ", ".join([*map(repr, args), *(f"{key}={v!r}" for key, v in kwargs.items())])
+        try:
+            return self._ask_after_the_end({"function": name, "args": args, "kwargs": kwargs})
+        except Failure as failure:
+            if isinstance(failure, Raised) and not self.defines(name):
+                raise Failure(f"Your program has no function named `{name}`.") from None
+            raise in_context(failure, f"The check called `{name}({shown:.120})`.") from None
+
+    def probe(self, function: Callable[..., object], /, *args: Any, **kwargs: Any) -> Any:
+        """Run a self-contained function in the program's process, with its module as argument."""
+        request = {"probe": probes.pack(function), "args": args, "kwargs": kwargs}
+        try:
+            return self._ask_after_the_end(request)
+        except Failure as failure:
+            raise in_context(failure, "The check tried your code.") from None
+
+    def _ask_after_the_end(self, request: Frame) -> Any:
+        # What a check's own call prints or sends is no part of this start's record.
+        self._supervisor.output = Output(self._limits.output_kib)
+        self.last_call = Trace(self.trace.shop)
+        return self._ask(request).value
+
+    def _ask(self, request: Frame) -> _Answer:
+        try:
+            answer = _Answer.model_validate(self._supervisor.ask(request))
+        except ValidationError:
+            raise Failure(
+                "Your program wrote to a file descriptor that it did not open.",
+                verdict=Verdict.CRASHED,
+            ) from None
+        if crash := answer.crash:
+            limit = stops.limit_behind(crash, self._limits)
+            failure = (
+                stops.at_line(limit, crash.line)
+                if limit
+                else explain_crash(crash, self._job.code, self.last_call.exchanges)
+            )
+            raise Raised(failure, crash)
+        return answer
+
+    def _serve(self, method: str, target: str, body: bytes) -> service.Exchange:
+        if len(self.last_call.exchanges) >= self._job.model_calls:
+            raise stops.model_calls(self._job.model_calls, self.last_call.exchanges)
+        self._note_shop()
+        exchange = service.answer(self._model, method, target, body)
+        self.last_call.note_exchange(exchange)
+        return exchange
+
+    def _note_shop(self) -> None:
+        # In mid-run a thread may be writing. A shop that stays unreadable fails at the end.
+        with contextlib.suppress(Failure):
+            self.last_call.note_shop(self.read_shop())
+
+
+def in_context(failure: Failure, context: str) -> Failure:
+    """Say what the check was doing. The program's own run was fine, so this is no crash."""
+    verdict = Verdict.STOPPED if failure.verdict is Verdict.STOPPED else Verdict.FAILED
+    placed = Failure(f"{context} {failure.message}", failure.hint, failure.at, verdict)
+    return Raised(placed, failure.crash) if isinstance(failure, Raised) else placed
+
+
+def _defines(program: object, names: list[str]) -> bool:
+    return all(name in vars(program) for name in names)

@@ -1,0 +1,88 @@
+"""What a learner is told when a program meets a limit. Each message names its limit."""
+
+import errno
+import signal
+from collections.abc import Sequence
+
+from lessons.lab.examiner.checks import Failure
+from lessons.lab.examiner.model.service import Exchange
+from lessons.lab.values.crashes import Crash
+from lessons.lab.values.report import Verdict
+from lessons.sandbox.config import Limits
+
+_NO_NETWORK = {errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL}
+
+
+def _stopped(message: str, hint: str) -> Failure:
+    return Failure(message, hint, verdict=Verdict.STOPPED)
+
+
+def at_line(failure: Failure, line: int | None) -> Failure:
+    if line is None:
+        return failure
+    return Failure(f"{failure.message} It was on line {line}.", failure.hint, line, failure.verdict)
+
+
+def wall_time(limits: Limits) -> Failure:
+    return _stopped(
+        f"Your program was stopped at the time limit of {limits.wall_seconds} s of wall time.",
+        "Look for a loop that never ends, a long sleep, or a thread that never finishes.",
+    )
+
+
+def cpu_time(limits: Limits) -> Failure:
+    return _stopped(
+        f"Your program was stopped at the time limit of {limits.cpu_seconds} s of CPU.",
+        "Look for a loop that never ends. What has to change for it to stop?",
+    )
+
+
+def model_calls(limit: int, exchanges: Sequence[Exchange]) -> Failure:
+    message = f"Your program was stopped at the limit of {limit} model calls"
+    if len({exchange.request for exchange in exchanges}) == 1:
+        return _stopped(
+            f"{message}, all of them the same: the history is not carried on.",
+            "The model remembers nothing. Add its reply and the tools' results to the messages "
+            "before you ask again.",
+        )
+    return _stopped(f"{message}.", "Your agent loop does not end. When should it stop asking?")
+
+
+def sudden_end(code: int) -> Failure:
+    how = signal.strsignal(-code) if code < 0 else f"status {code}"
+    return Failure(
+        f"Your program's process ended abruptly ({how}).",
+        "Look for very deep recursion, or for code that ends the process or closes its files.",
+        verdict=Verdict.CRASHED,
+    )
+
+
+def limit_behind(crash: Crash, limits: Limits) -> Failure | None:
+    """The limit that made a program raise, if one did."""
+    errnos = set(crash.errnos)
+    if "MemoryError" in crash.kinds or errno.ENOMEM in errnos:
+        return _stopped(
+            f"Your program was stopped at the memory limit of {limits.memory_mib} MiB.",
+            "Look for a list or a text that grows without end.",
+        )
+    if errnos & {errno.ENOSPC, errno.EFBIG} or "database or disk is full" in crash.message:
+        return _stopped(
+            f"Your program was stopped at the limit of {limits.files_mib} MiB of files.",
+            "Look for a loop that keeps writing, or keeps making files.",
+        )
+    if "can't start new thread" in crash.message:
+        return _stopped(
+            f"Your program was stopped at the limit of {limits.threads} threads.",
+            "Start fewer threads at once.",
+        )
+    if errno.ECHILD in errnos or (errnos and {"subprocess", "multiprocessing"} & {*crash.packages}):
+        return _stopped(
+            "Your program tried to start a child process, and the sandbox allows none.",
+            "Do the work in this program. Threads are allowed.",
+        )
+    if errnos & _NO_NETWORK or "gaierror" in crash.kinds:
+        return _stopped(
+            "Your program tried to reach the network, and the sandbox has no network.",
+            "Only the practice model can be reached. Create the client with no `base_url`.",
+        )
+    return None

@@ -1,0 +1,124 @@
+"""Watches one program's process: serves its model calls, keeps its output, enforces its time."""
+
+import selectors
+import socket
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lessons.lab.examiner import stops
+from lessons.lab.examiner.checks import Failure
+from lessons.lab.examiner.model.server import Handler, ModelServer
+from lessons.lab.examiner.output import Output
+from lessons.lab.values.crashes import line_in_stack_dump
+from lessons.sandbox.config import KIB
+from lessons.sandbox.frames import Frame, FrameError
+from lessons.sandbox.server import Cell
+
+_DUMP_SECONDS = 1
+_DUMP_PAUSE_SECONDS = 0.1
+# The kernel's two accounts of CPU time differ a little.
+_CPU_MARGIN = 0.9
+_DUMP_BYTES = 256 * KIB
+# More than a socket holds, so that draining ends even while a thread goes on printing.
+_DRAIN_READS = 16
+
+
+@dataclass
+class Clock:
+    """The run's wall time. It goes down only while the examiner waits for a program."""
+
+    seconds_left: float
+
+
+class Supervisor:
+    def __init__(self, cell: Cell, clock: Clock, handler: Handler) -> None:
+        self._cell = cell
+        self._clock = clock
+        self._process = cell.launcher.take()
+        self._selector = selectors.PollSelector()
+        self._ended: Failure | None = None
+        self.folder = self._process.folder
+        self.output = Output(cell.limits.output_kib)
+        self.server = ModelServer(self._selector, handler)
+        self._process.output.setblocking(False)
+        self._watch(self._process.output, self._read_output)
+        self._watch(self._process.channel.socket, self._process.channel.fill)
+        self._watch(self._process.stacks, self._give_up)
+
+    def ask(self, request: Frame) -> Frame:
+        """Raises a Failure, now and from then on, if the process dies or must be stopped."""
+        if self._ended:
+            raise self._ended
+        deadline = time.monotonic() + self._clock.seconds_left
+        try:
+            self._process.channel.send(request, max(self._clock.seconds_left, 0.001))
+            return self._wait(deadline)
+        except Failure as failure:
+            self._ended = self._stop(failure)
+        except TimeoutError:
+            self._ended = self._stop(stops.wall_time(self._cell.limits))
+        except (EOFError, ConnectionError, FrameError):
+            self._ended = self._cause_of_death()
+        finally:
+            self._clock.seconds_left = deadline - time.monotonic()
+            for _ in range(_DRAIN_READS):
+                if not self._read_output():
+                    break
+        raise self._ended
+
+    def _wait(self, deadline: float) -> Frame:
+        while (frame := self._process.channel.decoder.pop()) is None:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            for key, _ in self._selector.select(left):
+                key.data()
+        return frame
+
+    def _watch(self, connection: socket.socket, on_ready: Callable[[], object]) -> None:
+        self._selector.register(connection, selectors.EVENT_READ, on_ready)
+
+    def _read_output(self) -> bool:
+        output = self._process.output
+        try:
+            data = output.recv(256 * KIB)
+        except BlockingIOError:
+            return False
+        if not data and output in self._selector.get_map():
+            self._selector.unregister(output)
+        self.output.add(data)
+        return bool(data)
+
+    def _stop(self, failure: Failure) -> Failure:
+        self._cell.launcher.interrupt(self._process)
+        line = self._last_line()
+        self._cell.launcher.end(self._process)
+        return stops.at_line(failure, line)
+
+    def _give_up(self) -> None:
+        """A stack arrives unasked only at the CPU limit, or as the process dies."""
+        raise EOFError
+
+    def _cause_of_death(self) -> Failure:
+        line = self._last_line()
+        exit = self._cell.launcher.end(self._process)
+        limits = self._cell.limits
+        is_spent = exit.cpu_seconds >= limits.cpu_seconds * _CPU_MARGIN
+        failure = stops.cpu_time(limits) if is_spent else stops.sudden_end(exit.code)
+        return stops.at_line(failure, line)
+
+    def _last_line(self) -> int | None:
+        """Read the stacks that the process is writing, until it dies or falls silent."""
+        deadline = time.monotonic() + _DUMP_SECONDS
+        dump, line = b"", None
+        while len(dump) < _DUMP_BYTES and (left := deadline - time.monotonic()) > 0:
+            self._process.stacks.settimeout(min(left, _DUMP_PAUSE_SECONDS) if line else left)
+            try:
+                data = self._process.stacks.recv(_DUMP_BYTES)
+            except (TimeoutError, ConnectionError):
+                break
+            if not data:
+                break
+            dump += data
+            line = line_in_stack_dump(dump.decode(errors="replace"))
+        return line

@@ -1,0 +1,1 @@
+"""What a program starts with and can change."""

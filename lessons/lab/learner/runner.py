@@ -1,0 +1,159 @@
+"""Executes the program as `python main.py` would, then stays to answer the examiner's calls."""
+
+import asyncio
+import atexit
+import contextlib
+import faulthandler
+import gc
+import inspect
+import io
+import linecache
+import mmap
+import os
+import posix
+import signal
+import sys
+import threading
+import time
+import types
+from concurrent.futures import thread as thread_pools
+from pathlib import Path
+from typing import Any, NoReturn
+
+import time_machine
+
+from lessons.lab.learner.crashes import describe
+from lessons.lab.learner.plain import to_plain
+from lessons.lab.values.crashes import FILENAME
+from lessons.lab.values.probes import unpack
+from lessons.sandbox.config import KIB, MIB
+from lessons.sandbox.frames import Channel, Frame, encode
+from lessons.sandbox.launcher import INTERRUPT
+
+_THREAD_STACK_BYTES = 2 * MIB
+_RESULT_BYTES = 512 * KIB
+# Given up after an exception, so that a program which used all its memory can still say so.
+_reserve = mmap.mmap(-1, 8 * MIB, mmap.MAP_PRIVATE)
+
+
+def prepare(stacks: int) -> None:
+    """Make a fork of the server look like a new interpreter."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    faulthandler.enable(stacks)
+    faulthandler.register(INTERRUPT, stacks)
+    # Stacks count towards the memory limit, and the default of 8 MiB would use it up.
+    threading.stack_size(_THREAD_STACK_BYTES)
+    threading.excepthook = _print_thread_crash
+    atexit._clear()
+    # Unbuffered, so that the two streams stay in order and nothing is lost at a stop.
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(
+            io.FileIO(number, "w", closefd=False),
+            encoding="utf-8",
+            errors="backslashreplace",
+            write_through=True,
+        )
+        for number in (1, 2)
+    )
+    vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
+    for name in [name for name in sys.modules if name.partition(".")[0] == "lessons"]:
+        del sys.modules[name]
+
+
+def run(channel: Channel) -> NoReturn:
+    channel.send({"ready": True})
+    order = channel.receive()
+    program = _become_main(order)
+
+    def finish(status: object) -> NoReturn:
+        channel.send({"status": status})
+        _answer_calls(channel, program)
+
+    # A program that leaves this way has still defined its functions, so stay to be asked.
+    os._exit = finish
+    try:
+        status = _execute(order, program)
+    except BaseException as error:  # noqa: BLE001 - whatever the program raises is its result
+        channel.send(_crash(error))
+        _answer_calls(channel, program)
+    _wait_for_threads()
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError, OSError, ValueError):  # Closed or replaced.
+            stream.flush()
+    finish(status)
+
+
+def _become_main(order: Frame) -> types.ModuleType:
+    folder = Path.cwd()
+    os.environ.update(order["environment"], HOME=str(folder), TMPDIR=str(folder))
+    time.tzset()
+    if order["clock"] is not None:
+        time_machine.travel(order["clock"]).start()
+    sys.argv = [FILENAME, *order["arguments"]]
+    sys.path.insert(0, str(folder))
+    source = order["source"]
+    (folder / FILENAME).write_text(source)
+    linecache.cache[FILENAME] = (len(source), None, io.StringIO(source).readlines(), FILENAME)
+    program = types.ModuleType("__main__")
+    program.__file__ = str(folder / FILENAME)
+    sys.modules["__main__"] = program
+    return program
+
+
+def _execute(order: Frame, program: types.ModuleType) -> int:
+    if order["before"]:
+        unpack(order["before"])(program)
+    try:
+        exec(compile(order["source"], FILENAME, "exec", dont_inherit=True), vars(program))
+    except SystemExit as leaving:
+        if leaving.code is None or isinstance(leaving.code, int):
+            return (leaving.code or 0) % 256
+        print(leaving.code, file=sys.stderr)
+        return 1
+    return 0
+
+
+def _wait_for_threads() -> None:
+    """As Python does at exit, but leave thread pools open for the calls that follow."""
+    spared = {threading.current_thread()}
+    while waiting := [
+        thread
+        for thread in threading.enumerate()
+        if not (thread.daemon or thread in spared or thread in thread_pools._threads_queues)
+    ]:
+        for thread in waiting:
+            thread.join()
+
+
+def _answer_calls(channel: Channel, program: types.ModuleType) -> NoReturn:
+    os._exit = posix._exit
+    while True:
+        request = channel.receive()
+        try:
+            answer = {"value": to_plain(_call(request, program))}
+            if len(encode(answer)) > _RESULT_BYTES:
+                raise ValueError(f"the result is larger than {_RESULT_BYTES // KIB} KiB")
+        except BaseException as error:  # noqa: BLE001 - reported to the examiner
+            answer = _crash(error)
+        channel.send(answer)
+
+
+def _call(request: Frame, program: types.ModuleType) -> object:
+    result: Any
+    if "probe" in request:
+        result = unpack(request["probe"])(program, *request["args"], **request["kwargs"])
+    else:
+        gc.collect()  # A connection that an earlier call dropped may still hold its lock.
+        result = getattr(program, request["function"])(*request["args"], **request["kwargs"])
+    return asyncio.run(result) if inspect.iscoroutine(result) else result
+
+
+def _crash(error: BaseException) -> Frame:
+    _reserve.close()
+    return {"crash": describe(error).model_dump()}
+
+
+def _print_thread_crash(crash: threading.ExceptHookArgs) -> None:
+    if crash.exc_value and not isinstance(crash.exc_value, SystemExit):
+        sys.stderr.write(f"Exception in a thread:\n{describe(crash.exc_value).traceback}")

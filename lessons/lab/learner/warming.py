@@ -1,0 +1,108 @@
+"""Uses each SDK as a lesson would, so that no run pays for their imports and first-use work."""
+
+import asyncio
+import warnings
+import zoneinfo
+
+from pydantic import BaseModel
+
+from lessons.lab.values.conversation import Conversation, Reply, say
+
+# Python specialises a function's bytecode over its first calls, and children inherit the result.
+_ROUNDS = 2
+_AGENT_MODELS = ("anthropic:claude-haiku-4-5", "openai:gpt-5.4-mini", "openai-chat:gpt-5.4-mini")
+# ZoneInfo's cache keeps a zone for as long as anything else does.
+_zones: list[zoneinfo.ZoneInfo] = []
+
+
+class Reading(BaseModel):
+    place: str
+
+
+def use_libraries() -> None:
+    """The environment must lead the SDKs to a practice model that answers as `reply` does."""
+    _ignore_retired_models()
+    _zones.extend(map(zoneinfo.ZoneInfo, zoneinfo.available_timezones()))
+    for _ in range(_ROUNDS):
+        _use_anthropic()
+        _use_openai()
+        _use_fastapi()
+        for model in _AGENT_MODELS:
+            asyncio.run(_use_pydantic_ai(model))
+    # `asyncio.run` leaves word that this thread has no loop, which a new interpreter would not.
+    asyncio.set_event_loop_policy(None)
+
+
+def _ignore_retired_models() -> None:
+    """Any model name works here, so a lesson's output must not change when one is retired."""
+    from pydantic_ai.exceptions import DeprecatedModelWarning
+
+    warnings.filterwarnings("ignore", category=DeprecatedModelWarning)
+    warnings.filterwarnings("ignore", "The model .* is deprecated", DeprecationWarning)
+
+
+def reply(chat: Conversation) -> Reply:
+    return say("It is warm.") if chat.results else chat.call("measure", place="here")
+
+
+def _use_anthropic() -> None:
+    import anthropic
+    from anthropic.types import MessageParam, ToolParam
+
+    schema: dict[str, object] = {"type": "object", "properties": {"place": {"type": "string"}}}
+    tools = [ToolParam(name="measure", description="Measure.", input_schema=schema)]
+    messages: list[MessageParam] = [{"role": "user", "content": "How warm is it?"}]
+    with anthropic.Anthropic() as client:
+        asked = client.messages.create(model="m", max_tokens=99, tools=tools, messages=messages)
+        id = next(block.id for block in asked.content if block.type == "tool_use")
+        messages.append({"role": "assistant", "content": asked.content})
+        messages.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id}]})
+        client.messages.create(model="m", max_tokens=99, tools=tools, messages=messages)
+        with client.messages.stream(model="m", max_tokens=99, messages=messages) as stream:
+            stream.get_final_message()
+
+
+def _use_openai() -> None:
+    import openai
+
+    with openai.OpenAI() as client:
+        client.chat.completions.create(
+            model="m",
+            messages=[{"role": "user", "content": "How warm is it?"}],
+            tools=[{"type": "function", "function": {"name": "measure"}}],
+        )
+        client.responses.create(model="m", input="How warm is it?")
+
+
+def _use_fastapi() -> None:
+    from fastapi import FastAPI
+    from fastapi.testclient import TestClient
+
+    app = FastAPI()
+
+    @app.post("/")
+    def measure(reading: Reading) -> Reading:
+        return reading
+
+    with TestClient(app) as client:
+        client.post("/", json={"place": "here"})
+
+
+async def _use_pydantic_ai(model: str) -> None:
+    from pydantic_ai import Agent
+
+    async with Agent(model, instructions="Be brief.") as agent:
+
+        @agent.tool_plain
+        def measure(place: str) -> str:
+            """Measure the warmth.
+
+            Args:
+                place: Where to measure.
+            """
+            return "warm"
+
+        await agent.run("How warm is it?")
+        await agent.run("How warm is it?", output_type=Reading)
+        async with agent.run_stream("How warm is it?") as run:
+            await run.get_output()

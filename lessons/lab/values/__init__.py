@@ -1,0 +1,1 @@
+"""What crosses between the processes. Any of them may import it, and so may the site."""

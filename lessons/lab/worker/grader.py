@@ -1,0 +1,130 @@
+"""The way in to grading, for workers and for the command line."""
+
+import logging
+import re
+import secrets
+import zoneinfo
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from importlib import resources
+from typing import Self
+
+from pydantic import ValidationError
+
+from lessons.lab.values.job import Job
+from lessons.lab.values.report import Report, Verdict
+from lessons.lab.values.source import LessonSource
+from lessons.lab.worker.relay import Relay
+from lessons.sandbox.client import Sandbox
+from lessons.sandbox.config import KIB, Config, Limits, SandboxError
+
+logger = logging.getLogger(__name__)
+
+# How long an examiner may take beyond the time that its program may.
+EXAMINER_SECONDS = 5
+_FAULT_CHARS = 3000
+ENVIRONMENT = {
+    "ANTHROPIC_API_KEY": "practice",
+    "OPENAI_API_KEY": "practice",
+    # Loading certificates would take as long as the rest of a run, and nothing here uses TLS.
+    "SSL_CERT_DIR": "/nonexistent",
+    # Zones come from the tzdata package, so that every machine has the same ones.
+    "TZDIR": str(resources.files("tzdata") / "zoneinfo"),
+    "PYTHONTZPATH": "",
+    "TZ": "UTC",
+    "PYDANTIC_AI_NO_BANNER": "1",
+}
+
+
+def new_seed() -> int:
+    return secrets.randbits(31)
+
+
+def find_timezone(name: str) -> str | None:
+    return _timezones().get(name.strip().casefold())
+
+
+@cache
+def _timezones() -> dict[str, str]:
+    return {name.casefold(): name for name in zoneinfo.available_timezones() - {"localtime"}}
+
+
+def tidy(code: str) -> str:
+    """The program as Python would read it from a file."""
+    return code.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def too_large(code: str, limits: Limits) -> bool:
+    return len(code.encode(errors="replace")) > limits.program_kib * KIB
+
+
+def too_large_message(limits: Limits) -> str:
+    return f"Your program is over the size limit of {limits.program_kib} KiB. Make it shorter."
+
+
+class Grader:
+    def __init__(self, config: Config) -> None:
+        self.limits = config.limits
+        self.sandbox = Sandbox("lessons.lab.warm", config, ENVIRONMENT)
+
+    def __enter__(self) -> Self:
+        self.sandbox.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.sandbox.close()
+
+    def grade(
+        self,
+        lesson: LessonSource,
+        code: str,
+        *,
+        timezone: str = "UTC",
+        seed: int | None = None,
+        now: datetime | None = None,
+        graded: bool = True,
+        arguments: Sequence[str] = (),
+        relay: Relay | None = None,
+        for_author: bool = False,
+        log_as: str = "",
+    ) -> Report:
+        code = tidy(code).encode(errors="replace").decode()
+        if too_large(code, self.limits):
+            return Report(verdict=Verdict.STOPPED, message=too_large_message(self.limits))
+        job = Job(
+            files=lesson.examiner_files,
+            compiled=lesson.compiled,
+            code=code,
+            seed=new_seed() if seed is None else seed,
+            timezone=timezone,
+            model_calls=max(self.limits.model_calls, lesson.manifest.limits.model_calls or 0),
+            keeps=lesson.manifest.keeps,
+            now=now,
+            live_seconds=relay.seconds if relay else None,
+            graded=graded,
+            arguments=list(arguments),
+        )
+        try:
+            self.sandbox.start()
+        except SandboxError as error:
+            return Report.unavailable(str(error))
+        try:
+            seconds = (job.live_seconds or self.limits.wall_seconds) + EXAMINER_SECONDS
+            answer = relay.answer if relay else None
+            return Report.model_validate(
+                self.sandbox.run(job.model_dump(mode="json"), seconds, answer)
+            )
+        except (SandboxError, ValidationError) as error:
+            # The details may quote the lesson's checks, so they are for staff alone.
+            if for_author:
+                return Report(verdict=Verdict.UNAVAILABLE, message=_lessons_fault(str(error)))
+            logger.error("%s could not be graded: %s", log_as or lesson.manifest.title, error)
+            return Report.unavailable("The fault has been logged for staff.")
+
+
+def _lessons_fault(traceback: str) -> str:
+    """The traceback without the frames that are not the lesson's, whose paths are absolute."""
+    theirs = re.sub(r'(?m)^  File "(?:/|<frozen).*\n(?:    .*\n)*', "", traceback)
+    theirs = re.sub(r"(?m)^Traceback .*\n(?! )", "", theirs)
+    return f"The lesson's own code failed.\n{theirs.strip()[-_FAULT_CHARS:]}"

@@ -1,0 +1,55 @@
+"""A report as text for a terminal."""
+
+import json
+import re
+from collections.abc import Iterator
+from textwrap import indent
+
+from lessons.lab.values.report import (
+    ReplyStep,
+    Report,
+    RequestStep,
+    ShopChangeStep,
+    Step,
+    ToolCallStep,
+    ToolResultStep,
+)
+
+_MARKS = {True: "ok  ", False: "FAIL", None: "--  "}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def describe(name: str, report: Report, with_trace: bool = False) -> str:
+    steps = [line for step in report.trace for line in step_lines(step)] if with_trace else []
+    parts = [
+        f"{name}: {report.verdict} ({report.duration_ms:.0f} ms)",
+        indent(report.output.rstrip("\n"), "  | ", lambda _: True) if report.output else "",
+        indent("\n".join(steps), "  "),
+        "\n".join(f"  {_MARKS[check.passed]}  {check.name}" for check in report.checks),
+        "\n".join(filter(None, [report.message, report.hint and f"Hint: {report.hint}"])),
+    ]
+    # A program's output must not be able to drive the terminal.
+    return (
+        _CONTROL.sub(lambda found: ascii(found[0])[1:-1], "\n\n".join(filter(None, parts))) + "\n"
+    )
+
+
+def step_lines(step: Step) -> Iterator[str]:
+    match step:
+        case RequestStep(refused=refused) if refused:
+            yield f"request {step.number}: refused: {refused}"
+        case RequestStep():
+            tools = ", ".join(step.tools) or "none"
+            yield f"request {step.number}: {step.tokens} tokens, tools: {tools}"
+            yield from (f"    {said.role}: {said.text}" for said in step.new)
+        case ReplyStep():
+            yield f"reply: {step.tokens} tokens{': ' if step.text else ''}{step.text}"
+        case ToolCallStep():
+            yield f"tool call: {step.name} {json.dumps(step.arguments, ensure_ascii=False)}"
+        case ToolResultStep():
+            yield f"tool {'error' if step.is_error else 'result'}: {step.name} -> {step.result}"
+        case ShopChangeStep():
+            for row in step.rows:
+                yield f"shop change: {row.table}: {row.before} -> {row.after}"
+            if step.left_out:
+                yield f"shop change: and {step.left_out} more rows"
