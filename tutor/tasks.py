@@ -8,7 +8,7 @@ from celery import signals
 from django.conf import settings
 
 from lessons.runs.repeating import repeat
-from lessons.runs.tasks import shift
+from lessons.runs.tasks import scheduler
 from tutor.accounts.models import Usage
 from tutor.once.models import SentForm
 from tutor.sessions import SessionStore
@@ -31,4 +31,4 @@ def begin_chores(**_: Any) -> None:
         SentForm.clear_old,
         check_payments,
     ]
-    threading.Thread(target=repeat, args=[chores, _PAUSE, shift.ending], daemon=True).start()
+    threading.Thread(target=repeat, args=[chores, _PAUSE, scheduler.stopping], daemon=True).start()

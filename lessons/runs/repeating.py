@@ -15,13 +15,13 @@ logger = logging.getLogger(__name__)
 
 
 def repeat(
-    steps: Sequence[Callable[[], object]], pause: timedelta, ending: threading.Event
+    steps: Sequence[Callable[[], object]], pause: timedelta, stopping: threading.Event
 ) -> None:
-    while not ending.is_set():
+    while not stopping.is_set():
         for step in steps:
             with logged(step.__name__):
                 step()
-        ending.wait(pause.total_seconds())
+        stopping.wait(pause.total_seconds())
 
 
 @contextmanager

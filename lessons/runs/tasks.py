@@ -7,14 +7,16 @@ from typing import Any
 from celery import shared_task, signals
 from django.conf import settings
 
-from lessons.runs.worker import Shift
+from lessons.runs.worker import Scheduler
 
 logger = logging.getLogger(__name__)
+
+scheduler = Scheduler()
 
 
 @shared_task  # type: ignore[untyped-decorator]
 def grade_waiting_runs() -> None:
-    shift.grade_waiting_runs()
+    scheduler.wake()
 
 
 def wake_a_worker() -> None:
@@ -44,20 +46,17 @@ def _publish(calls: queue.SimpleQueue[None]) -> None:
             was_away = True
 
 
-shift = Shift()
-
-
 # Not `worker_ready`, which waits for the broker.
 @signals.worker_init.connect  # type: ignore[untyped-decorator]
-def begin_shift(**_: Any) -> None:
-    shift.begin()
+def start_grading(**_: Any) -> None:
+    scheduler.start()
 
 
 @signals.worker_shutting_down.connect  # type: ignore[untyped-decorator]
 def stop_claiming(**_: Any) -> None:
-    shift.ending.set()
+    scheduler.stopping.set()
 
 
 @signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
-def end_shift(**_: Any) -> None:
-    shift.end()
+def finish_grading(**_: Any) -> None:
+    scheduler.stop()

@@ -4,9 +4,9 @@ import logging
 import os
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from datetime import timedelta
+from queue import Full, Queue
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -28,41 +28,54 @@ logger = logging.getLogger(__name__)
 _CHANGES_SHOWN = 12
 
 
-class Shift:
-    """Has one warm server, and one sweep that also shows that the worker is alive."""
+class Scheduler:
+    """Only its WORKER_THREADS threads grade. A Celery message and the sweep just wake them."""
 
     def __init__(self) -> None:
-        self.grader = Grader(settings.SANDBOX)
-        self.ending = threading.Event()
-        self._own_threads = ThreadPoolExecutor(settings.WORKER_THREADS)
-        # Celery's pool is this size too, but the sweep grades from outside it.
-        self._places = threading.BoundedSemaphore(settings.WORKER_THREADS)
+        self.stopping = threading.Event()
+        self._grader = Grader(settings.SANDBOX)
         self._name = f"{socket.gethostname()}:{os.getpid()}"
-        self._sweeper = threading.Thread(target=self._sweep_until_the_end, daemon=True)
+        # A woken thread grades until no run is left, so one wake-up for each thread is enough.
+        self._wake_ups = Queue[None](settings.WORKER_THREADS)
+        self._threads: list[threading.Thread] = []
 
-    def begin(self) -> None:
-        self._sweeper.start()
+    def start(self) -> None:
+        for job in [self._sweep, *[self._grade_when_woken] * settings.WORKER_THREADS]:
+            thread = threading.Thread(target=job, daemon=True)
+            thread.start()
+            self._threads.append(thread)
 
-    def end(self) -> None:
-        self.ending.set()
-        if self._sweeper.is_alive():
-            self._sweeper.join()
-        self._own_threads.shutdown()
-        self.grader.sandbox.close()
+    def stop(self) -> None:
+        """Returns once the runs in hand are finished."""
+        self.stopping.set()
+        self.wake(settings.WORKER_THREADS)
+        for thread in self._threads:
+            thread.join()
+        self._grader.sandbox.close()
         with suppress(DatabaseError):
             Worker.objects.filter(name=self._name).delete()
 
-    def grade_waiting_runs(self) -> None:
-        self._problem()  # Wait for the warm server first: a claimed run's time is counted.
-        with logged("grading"), self._places:
-            self._grade_until_none_is_left()
+    def wake(self, threads: int = 1) -> None:
+        with suppress(Full):
+            for _ in range(threads):
+                self._wake_ups.put_nowait(None)
+
+    def _grade_when_woken(self) -> None:
+        while True:
+            self._wake_ups.get()
+            if self.stopping.is_set():
+                return
+            with logged("grading"):
+                self._problem()  # Wait for the warm server first: a claimed run's time is counted.
+                self._grade_until_none_is_left()
+                connection.close()
 
     def _grade_until_none_is_left(self) -> None:
-        while not self.ending.is_set() and (run := queue.claim()):
+        while not self.stopping.is_set() and (run := queue.claim()):
             lesson = source_of(run)
             if connection.vendor == "postgresql":
                 connection.close()  # Back to the pool, which is smaller than our threads.
-            self._store(run, grade(self.grader, run, lesson))
+            self._store(run, grade(self._grader, run, lesson))
             pruning.hold_limit(run.user_id)
 
     def _store(self, run: Run, report: Report) -> None:
@@ -73,41 +86,30 @@ class Shift:
             except OperationalError as error:
                 logger.warning("%s waits for the database: %s", run, first_line(error))
                 connection.close()
-                if self.ending.wait(1):
+                if self.stopping.wait(1):
                     return None
 
-    def _sweep_until_the_end(self) -> None:
+    def _sweep(self) -> None:
         with logged("starting"):
             Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
-            self._beat(is_ready=False, problem="")
+            self._record_state(is_ready=False, problem="")
         steps = [self.report_alive, queue.requeue_lost, self.catch_up, pruning.prune_some]
-        repeat(steps, Worker.HEARTBEAT, self.ending)
+        repeat(steps, Worker.HEARTBEAT, self.stopping)
 
     def report_alive(self) -> None:
         problem = self._problem()
-        self._beat(is_ready=not problem, problem=problem)
+        self._record_state(is_ready=not problem, problem=problem)
 
     def catch_up(self) -> None:
-        """Grades what is waiting, and not through the broker, which may be what left it there."""
-        for _ in range(queue.learners_waiting()):
-            if not self._places.acquire(blocking=False):
-                return
-            self._own_threads.submit(self._grade_in_a_held_place)
+        """Not through the broker, which may be what left these runs waiting."""
+        self.wake(queue.learners_waiting())
 
-    def _grade_in_a_held_place(self) -> None:
-        try:
-            with logged("grading"):
-                self._grade_until_none_is_left()
-        finally:
-            self._places.release()
-            connection.close()
-
-    def _beat(self, *, is_ready: bool, problem: str) -> None:
+    def _record_state(self, *, is_ready: bool, problem: str) -> None:
         Worker(self._name, timezone.now(), is_ready, problem).save()
 
     def _problem(self) -> str:
         try:
-            self.grader.sandbox.start()
+            self._grader.sandbox.start()
         except SandboxError as error:
             return str(error)
         return ""

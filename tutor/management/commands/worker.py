@@ -7,7 +7,6 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from celery.exceptions import SecurityWarning
-from django.conf import settings
 from django.core.management import BaseCommand
 
 from tutor.celery import app
@@ -29,8 +28,8 @@ class Command(BaseCommand):
             [
                 "--quiet",
                 "worker",
-                "--pool=threads",
-                f"--concurrency={settings.WORKER_THREADS}",
+                "--pool=solo",  # The task only wakes the scheduler, which has its own threads.
+                "--concurrency=1",
                 "--without-gossip",
                 "--without-heartbeat",
                 "--without-mingle",
