@@ -13,8 +13,16 @@ _turns = threading.BoundedSemaphore(2)
 def in_turn() -> Iterator[None]:
     """For short writes. Each request has a thread, and among hundreds of busy ones the thread that
     holds a lock gets so little of the interpreter that the others time out. So they queue here."""
-    with _turns:
+    if connection.in_atomic_block:  # It may hold the lock that those ahead of it are waiting for.
         yield
+        return
+    if not _turns.acquire(blocking=False):
+        release_connection()  # Or the queue could hold every connection that those ahead need.
+        _turns.acquire()
+    try:
+        yield
+    finally:
+        _turns.release()
 
 
 def release_connection() -> None:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from lessons.catalog.models import Lesson
 from lessons.runs import storage
+from lessons.runs.connections import in_turn
 from lessons.runs.models import Draft, Snapshot
 from lessons.runs.pacing import lock_learner
 
@@ -20,6 +21,7 @@ class Conflict(Exception):
         self.draft = draft
 
 
+@in_turn()
 @transaction.atomic
 def save(user: Any, lesson: Lesson, code: str, version: int) -> Draft:
     """`version` is the one that the learner's edits began from."""
@@ -50,6 +52,7 @@ def offer(user: Any, lesson: Lesson, code: str) -> bool:
     return draft.code == code
 
 
+@in_turn()
 def keep(user: Any, lesson: Lesson, code: str) -> None:
     """Put code in the history."""
     kept = Snapshot.objects.filter(user=user, lesson=lesson).order_by("-created_at")

@@ -6,11 +6,13 @@ from django.db import transaction
 from lessons.catalog.models import Lesson
 from lessons.lab.worker.grader import new_seed
 from lessons.runs import live, queue
+from lessons.runs.connections import in_turn
 from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner
 from lessons.runs.tasks import wake_a_worker
 
 
+@in_turn()
 @transaction.atomic
 def submit(
     user: Any,

@@ -8,10 +8,11 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from uuid import UUID
 
+from asgiref.sync import sync_to_async
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from lessons.runs.connections import first_line
+from lessons.runs.connections import first_line, release_connection
 from lessons.runs.models import Run
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class Watcher:
         self._is_polling = False
 
     async def wait_until_done(self, run_id: UUID, seconds: float) -> None:
+        await sync_to_async(release_connection)()  # On the request's own thread, which holds it.
         done: Future[None] = Future()
         with self._changed:
             self._waiting[done] = run_id

@@ -30,6 +30,7 @@ _SECONDS_TO_BEGIN = 5
 
 
 class Reply:
+    @in_turn()
     def __init__(self, user: User, lesson: Lesson, question: str, code: str) -> None:
         self._user = user
         self._answering = Answering(question, gather(user, lesson, code))
@@ -42,6 +43,7 @@ class Reply:
                 ending=Ending.OPEN,
                 was_counted=False,
             )
+        release_connection()
         # Django never reads the events if the learner has left by the time that the view returns.
         self._unread = threading.Timer(_SECONDS_TO_BEGIN, self._end_unread)
         self._unread.daemon = True

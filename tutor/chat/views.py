@@ -12,7 +12,6 @@ from lessons.pages.http import (
     refuse,
     refuse_too_fast,
 )
-from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.pacing import TooFast
 from tutor.accounts.allowance import Refused, allowance_of
 from tutor.chat.forms import QuestionForm
@@ -22,7 +21,6 @@ from tutor.chat.replies import Reply
 
 @require_POST
 @for_its_account
-@in_turn()
 def ask(request: Request, slug: str) -> HttpResponseBase:
     lesson = published_lesson(slug)
     if not request.user.is_authenticated:
@@ -36,7 +34,6 @@ def ask(request: Request, slug: str) -> HttpResponseBase:
         return refuse(request, refused.status, str(refused))
     except TooFast as too_fast:
         return refuse_too_fast(request, too_fast)
-    release_connection()
     return StreamingHttpResponse(
         reply.events(),
         content_type="text/event-stream",

@@ -12,7 +12,6 @@ from lessons.pages.http import (
     refuse_form,
 )
 from lessons.runs import drafts
-from lessons.runs.connections import in_turn
 from lessons.runs.models import Draft
 
 
@@ -28,7 +27,6 @@ def _show(request: Request, slug: str) -> HttpResponse:
     return JsonResponse(theirs.values("version", "code").first() or {"version": 0, "code": ""})
 
 
-@in_turn()
 def _save(request: Request, slug: str) -> HttpResponse:
     form = DraftForm(request.POST)
     if refusal := _refusal(request, form):
@@ -42,7 +40,6 @@ def _save(request: Request, slug: str) -> HttpResponse:
 
 
 @require_POST
-@in_turn()
 def keep(request: Request, slug: str) -> HttpResponse:
     form = CodeForm(request.POST)
     if refusal := _refusal(request, form):

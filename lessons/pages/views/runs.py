@@ -21,7 +21,6 @@ from lessons.pages.http import (
     wants_json,
 )
 from lessons.pages.outline import Outline
-from lessons.runs.connections import in_turn, release_connection
 from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
@@ -35,7 +34,6 @@ PAGE_HOLD_SECONDS = 2
 
 
 @require_POST
-@in_turn()
 def create(request: Request, slug: str) -> HttpResponse:
     return create_for(request, published_lesson(slug))
 
@@ -98,10 +96,7 @@ def _must_wait(request: Request, id: UUID) -> bool:
     run = get_object_or_404(Run.objects.only("state", "user_id").order_by(), pk=id)
     if not run.is_visible_to(request.user):
         raise Http404
-    if run.state == Run.State.DONE:
-        return False
-    release_connection()
-    return True
+    return run.state != Run.State.DONE
 
 
 def _respond(request: Request, id: UUID) -> HttpResponse:
