@@ -22,7 +22,7 @@ from lessons.catalog.folders import find_lesson  # noqa: E402
 from lessons.catalog.models import Lesson  # noqa: E402
 from lessons.lab.worker.grader import Grader  # noqa: E402
 from lessons.runs.message_templates import template_of  # noqa: E402
-from lessons.runs.models import Progress, Run, Stumble  # noqa: E402
+from lessons.runs.models import FailureCount, Progress, Run  # noqa: E402
 from tutor.accounts.models import Usage, User  # noqa: E402
 from tutor.chat.models import Message  # noqa: E402
 from tutor.classes.models import Classroom, Membership  # noqa: E402
@@ -68,7 +68,7 @@ def add_runs(learners: list[int], count: int) -> None:
     # Most learners stop early, so the first lesson has a quarter of all runs.
     weights = [1 / place for place in range(1, len(lessons) + 1)]
     progress: dict[tuple[int, int], Progress] = {}
-    stumbles: Counter[tuple[int, int, str, str]] = Counter()
+    failures: Counter[tuple[int, int, str, str]] = Counter()
     examples = {}
     for start in range(0, count, 5000):
         runs, messages, usage = [], [], []
@@ -99,7 +99,7 @@ def add_runs(learners: list[int], count: int) -> None:
                 record.passed_at = record.first_passed_at = record.first_passed_at or at
             else:
                 way = (user, lesson.pk, sample["check"], sample["pattern"])
-                stumbles[way] += 1
+                failures[way] += 1
                 examples[way] = runs[-1].pk
             if number % RUNS_FOR_EACH_MESSAGE == 0:
                 messages.append(
@@ -111,10 +111,10 @@ def add_runs(learners: list[int], count: int) -> None:
                 model.objects.bulk_create(rows, 500)
     Progress.objects.bulk_create(progress.values(), 500)
     fields = ("user_id", "lesson_id", "failed_check", "pattern")
-    Stumble.objects.bulk_create(
+    FailureCount.objects.bulk_create(
         (
-            Stumble(**dict(zip(fields, way, strict=True)), times=times, run_id=examples[way])
-            for way, times in stumbles.items()
+            FailureCount(**dict(zip(fields, way, strict=True)), times=times, run_id=examples[way])
+            for way, times in failures.items()
         ),
         500,
     )

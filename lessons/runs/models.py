@@ -150,11 +150,13 @@ class Progress(models.Model):
         return f"Progress {self.pk}"
 
 
-class Stumble(models.Model):
-    """One way in which a learner's runs failed. Counting these spares reading any report."""
+class FailureCount(models.Model):
+    """How often a learner's runs failed in one way. It spares the figures reading any report."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="stumbles", db_index=False)
+    lesson = models.ForeignKey(
+        Lesson, models.PROTECT, related_name="failure_counts", db_index=False
+    )
     failed_check = models.CharField(max_length=200)
     pattern = models.CharField(max_length=200, help_text="The message, less what varies in it.")
     times = models.PositiveIntegerField(default=1)
@@ -163,7 +165,7 @@ class Stumble(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["lesson", "failed_check", "pattern", "user"], name="one_stumble_each"
+                fields=["lesson", "failed_check", "pattern", "user"], name="one_failure_count_each"
             )
         ]
 

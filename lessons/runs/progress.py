@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from lessons.catalog.models import Lesson
 from lessons.lab.values.report import Report, Verdict
-from lessons.runs import drafts, stumbles
+from lessons.runs import drafts, failures
 from lessons.runs.models import Draft, Progress, Run, RunQuerySet
 from lessons.runs.pacing import lock_learner
 
@@ -46,7 +46,7 @@ def _record_graded(progress: Progress, run: Run, report: Report) -> None:
         progress.passed_at = progress.passed_at or timezone.now()
         progress.first_passed_at = progress.first_passed_at or run.created_at
     else:
-        stumbles.record(run, report)
+        failures.record(run, report)
 
 
 def solution_is_withheld(user: Any, progress: Progress) -> bool:

@@ -19,7 +19,7 @@ from tests.support.admin import url_of
 from tutor import roles
 from tutor.accounts.models import Budget, Plan, StripePrice
 from tutor.classes.models import Classroom
-from tutor.studio import proving
+from tutor.studio import verifying
 
 
 def test_no_list_makes_a_query_for_each_row(client, owner, lesson, make_user):
@@ -43,7 +43,7 @@ def test_no_list_makes_a_query_for_each_row(client, owner, lesson, make_user):
             drafts.keep(learner, each, name)
         for each in (new, lesson):
             publishing.revise(each, {**each.source.own_files, f"others/{name}.py": "pass"}, user)
-            proving.verify(each.unpublished, user)
+            verifying.verify(each.unpublished, user)
         while run := queue.claim():
             queue.finish(run, Report(verdict="failed", message=f"It is {name}x."))
         for each in (classroom, Classroom.objects.create(name=name)):

@@ -11,14 +11,14 @@ from django.urls import get_resolver
 from django.utils import timezone
 
 from lessons.catalog.models import Term
-from lessons.runs.models import Snapshot, Stumble, Worker
+from lessons.runs.models import FailureCount, Snapshot, Worker
 from lessons.runs.submitting import submit
 from tutor import roles
 from tutor.accounts.models import Budget
 from tutor.chat.models import Message
 from tutor.classes.models import Classroom
-from tutor.studio import proving
-from tutor.studio.models import Proof
+from tutor.studio import verifying
+from tutor.studio.models import VerificationRun
 
 LESSON = "/lessons/<slug:slug>/"
 VISITOR = [
@@ -54,7 +54,7 @@ def paths(make_user, lesson, grade_queue):
     classroom.instructors.add(teacher)
     run = submit(victim, lesson, "pass")
     grade_queue()
-    proving.verify(lesson.published, teacher)
+    verifying.verify(lesson.published, teacher)
     Worker.objects.create(name="w", seen_at=timezone.now() + timedelta(hours=1), is_ready=True)
     rows = {
         "/message/": Message.objects.create(user=victim, lesson=lesson, question=PRIVATE[1]),
@@ -74,8 +74,8 @@ def paths(make_user, lesson, grade_queue):
     }
     ids = {
         "/history/": Snapshot.objects.create(user=victim, lesson=lesson, code="pass"),
-        "/verification/": Proof.objects.first(),
-        "/stuck/": Stumble.objects.get(),
+        "/verification/": VerificationRun.objects.first(),
+        "/stuck/": FailureCount.objects.get(),
         "/classes/": classroom,
         "": lesson.published,
     }

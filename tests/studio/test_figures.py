@@ -98,7 +98,9 @@ def test_no_list_of_figures_stops_without_saying_so(client, owner, lesson, make_
     for number in range(35):
         user = make_user(f"pupil{number}")
         user.usage.create(expires_at=timezone.now())
-        lesson.stumbles.create(user=user, failed_check=f"Check {number}", pattern=f"Way {number}.")
+        lesson.failure_counts.create(
+            user=user, failed_check=f"Check {number}", pattern=f"Way {number}."
+        )
     pages = [client.get(url_of(lesson, "stuck"), {"page": page}).text for page in (1, 2)]
     assert "Kinds in all: 35" in pages[0]
     assert all(f"Check {n}<" in pages[0] and f"Way {n}." in "".join(pages) for n in range(35))

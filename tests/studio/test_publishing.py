@@ -6,7 +6,7 @@ from lessons.runs.models import Progress, Run
 from lessons.runs.submitting import submit
 from tests.support.admin import save, url_of
 from tests.support.programs import edited
-from tutor.studio.models import Proof
+from tutor.studio.models import VerificationRun
 
 STRICTER = '''
 @check
@@ -43,7 +43,7 @@ def test_only_a_revision_that_is_verified_can_be_published(
 
 
 def test_each_result_opens_with_its_output_and_trace(client, weather):
-    page = client.get(url_of(weather, f"verification/{Proof.objects.first().pk}")).text
+    page = client.get(url_of(weather, f"verification/{VerificationRun.objects.first().pk}")).text
     assert "Answer: It is snowy in Oslo." in page
     assert "The model asks for" in page
 
@@ -71,7 +71,7 @@ def test_verifying_shows_whose_verdicts_would_change(
     assert Progress.objects.get().attempts == 1
 
     learner.delete()
-    assert Run.objects.count() == Proof.objects.exclude(claim="").count() == 5
+    assert Run.objects.count() == VerificationRun.objects.exclude(program_name="").count() == 5
     assert "No learner has run" in client.get(url_of(weather, "verification")).text
 
 

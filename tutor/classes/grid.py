@@ -13,7 +13,7 @@ from tutor.classes.models import Assignment, Classroom
 
 
 @dataclass(frozen=True)
-class Cell:
+class LessonResult:
     lesson: Lesson
     is_late: bool
     is_withdrawn: bool
@@ -24,17 +24,17 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
+class LearnerResults:
     learner: User
-    cells: list[Cell]
+    results: list[LessonResult]
 
     @property
     def passed(self) -> int:
-        return sum(cell.first_passed_at is not None for cell in self.cells)
+        return sum(result.first_passed_at is not None for result in self.results)
 
     @property
     def expected(self) -> int:
-        return sum(not cell.is_withdrawn for cell in self.cells)
+        return sum(not result.is_withdrawn for result in self.results)
 
 
 class Grid:
@@ -50,16 +50,16 @@ class Grid:
     def learners(self) -> QuerySet[User]:
         return self.classroom.members.order_by("email").only("email")
 
-    def rows(self, learners: Iterable[User]) -> Iterator[Row]:
+    def rows(self, learners: Iterable[User]) -> Iterator[LearnerResults]:
         learners = list(learners)
         progress = Progress.objects.filter(user__in=learners).values_list(
             "user", "lesson", "first_passed_at", "attempts", "saw_solution_first", "talks"
         )
         records = {record[:2]: record[2:] for record in progress}
         for learner in learners:
-            cells = []
+            results = []
             for column in self.columns:
                 record = records.get((learner.pk, column.lesson_id), (None, 0, False, 0))
                 is_late, is_withdrawn = column.is_late(record[0]), column.is_withdrawn(record[0])
-                cells.append(Cell(column.lesson, is_late, is_withdrawn, *record))
-            yield Row(learner, cells)
+                results.append(LessonResult(column.lesson, is_late, is_withdrawn, *record))
+            yield LearnerResults(learner, results)

@@ -3,17 +3,17 @@
 import csv
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.core.paginator import Paginator
+from django.http import HttpResponse
 
-from tutor.classes.grid import Cell, Grid
+from tutor.classes.grid import Grid, LessonResult
 
 _LEARNERS_AT_ONCE = 500
 
 
-def write(grid: Grid, file: Any) -> None:
+def write(grid: Grid, file: HttpResponse) -> None:
     zone = ZoneInfo(grid.classroom.timezone)
     parts = (f"first passed ({zone})", "attempts", "solution opened first", "late")
     headings = [f"{column.lesson.title}: {part}" for column in grid.columns for part in parts]
@@ -22,8 +22,8 @@ def write(grid: Grid, file: Any) -> None:
     writer.writerow(map(as_text, ["learner", "passed", *headings]))
     for page in Paginator(grid.learners, _LEARNERS_AT_ONCE):
         for row in grid.rows(page):
-            cells = [value for cell in row.cells for value in _values(cell, zone)]
-            writer.writerow([as_text(row.learner.email), row.passed, *cells])
+            values = [value for result in row.results for value in _values(result, zone)]
+            writer.writerow([as_text(row.learner.email), row.passed, *values])
 
 
 def as_text(text: str) -> str:
@@ -32,9 +32,9 @@ def as_text(text: str) -> str:
     return f"'{text}" if plain.startswith(("=", "+", "-", "@")) else text
 
 
-def _values(cell: Cell, zone: ZoneInfo) -> Iterator[str | int]:
-    passed_at = cell.first_passed_at
+def _values(result: LessonResult, zone: ZoneInfo) -> Iterator[str | int]:
+    passed_at = result.first_passed_at
     yield f"{passed_at.astimezone(zone):%Y-%m-%d %H:%M}" if passed_at else ""
-    yield cell.attempts
-    yield "yes" if cell.saw_solution_first else "no"
-    yield "no" if not cell.is_late else "yes" if passed_at else "overdue"
+    yield result.attempts
+    yield "yes" if result.saw_solution_first else "no"
+    yield "no" if not result.is_late else "yes" if passed_at else "overdue"

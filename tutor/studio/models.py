@@ -6,22 +6,22 @@ from lessons.catalog.models import Revision
 from lessons.runs.models import Run
 
 
-class Proof(models.Model):
+class VerificationRun(models.Model):
     """One run of a revision's verification: of the lesson's own program, or of a learner's."""
 
-    revision = models.ForeignKey(Revision, models.CASCADE, related_name="proofs")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="verification_runs")
     run = models.OneToOneField(Run, models.CASCADE, related_name="+")
-    claim = models.TextField(blank=True, help_text="Which of the lesson's programs it is.")
+    program_name = models.TextField(blank=True, help_text="Which of the lesson's programs it is.")
     regrades = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
 
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.claim or "A learner's program"
+        return self.program_name or "A learner's program"
 
 
-@receiver(post_delete, sender=Proof)
-def delete_its_run(instance: Proof, **_: object) -> None:
+@receiver(post_delete, sender=VerificationRun)
+def delete_its_run(instance: VerificationRun, **_: object) -> None:
     """It may be a copy of the code of a learner who is deleting their account."""
     Run.objects.filter(pk=instance.run_id).delete()

@@ -53,7 +53,7 @@ def charts(lesson: Lesson) -> list[Chart]:
     )
     started, passed = totals["started"], totals["passed"]
     runs = [("Graded", totals["graded"]), ("Talks with the agent", totals["talking"])]
-    checks = lesson.stumbles.filter(_LEARNERS).values_list("failed_check")
+    checks = lesson.failure_counts.filter(_LEARNERS).values_list("failed_check")
     hints = [(str(count or "None"), n) for count, n in _tally(progress, "most_hints_open")]
     asked = [(n, 1) for _, n in _tally(Message.objects.filter(_LEARNERS, lesson=lesson), "user")]
     return [
@@ -106,8 +106,8 @@ def charts(lesson: Lesson) -> list[Chart]:
     ]
 
 
-def commonest_stumbles(lesson: Lesson) -> QuerySet[Any, Any]:
-    ways = lesson.stumbles.filter(_LEARNERS).values("failed_check", "pattern")
+def commonest_failures(lesson: Lesson) -> QuerySet[Any, Any]:
+    ways = lesson.failure_counts.filter(_LEARNERS).values("failed_check", "pattern")
     example = Max("pk", filter=Q(run__isnull=False))
     counted = ways.annotate(learners=Count("pk"), runs=Sum("times"), example=example)
     return counted.order_by("-learners", "-runs", "failed_check", "pattern")

@@ -15,9 +15,9 @@ from django.utils.html import format_html
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Track
-from tutor.studio import editing, proving
+from tutor.studio import editing, verifying
 from tutor.studio.forms import Edited, LessonForm, TrackForm
-from tutor.studio.views import arranging, preview, revisions, stumbles, verification
+from tutor.studio.views import arranging, failures, preview, revisions, verification
 
 View = Callable[..., HttpResponse]
 
@@ -114,19 +114,19 @@ class LessonAdmin(FilesAdmin[Lesson]):
         ),
         ("What learners see", {"fields": ["page", "starter", "hints", "messages"]}),
         ("Grading", {"fields": ["solution", "checks", "model"]}),
-        ("Proof", {"fields": ["mistakes", "others"]}),
+        ("Verification", {"fields": ["mistakes", "others"]}),
         ("Shop and limits", {"fields": ["shop", "keeps", "model_calls"], "classes": ["collapse"]}),
     ]
 
     def get_urls(self) -> list[URLPattern]:
         return [
-            path("stuck/", self.admin_site.admin_view(stumbles.course), name="course_stuck"),
+            path("stuck/", self.admin_site.admin_view(failures.course), name="course_stuck"),
             self.route("preview/", preview.page, "preview", "change"),
             self.route("preview/runs/", preview.run, "preview_run", "change"),
             self.route("preview/hints/", preview.hints, "preview_hints", "change"),
             self.route("preview/solution/", preview.solution, "preview_solution", "change"),
             self.route("verification/", verification.show, "verification", "view"),
-            self.route("verification/<int:id>/", verification.proof, "proof", "view"),
+            self.route("verification/<int:id>/", verification.run, "verification_run", "view"),
             self.route("verify/", verification.verify, "verify", "change"),
             self.route("publish/<int:id>/", verification.publish, "publish", "change"),
             self.route("revisions/", revisions.index, "revisions", "view"),
@@ -134,14 +134,14 @@ class LessonAdmin(FilesAdmin[Lesson]):
             self.route("revisions/<int:id>/restore/", revisions.restore, "restore", "change"),
             self.route("revisions/<int:id>/discard/", revisions.discard, "discard", "change"),
             self.route("track-files/", revisions.track_files, "track_files", "change"),
-            self.route("stuck/", stumbles.lesson, "stuck", "view"),
-            self.route("stuck/<int:id>/", stumbles.example, "stumble", "view"),
+            self.route("stuck/", failures.lesson, "stuck", "view"),
+            self.route("stuck/<int:id>/", failures.example, "failure_example", "view"),
             *super().get_urls(),
         ]
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         listing = super().get_changelist_instance(request)
-        proving.prefetch([each.unpublished for each in listing.result_list if each.unpublished])
+        verifying.prefetch([each.unpublished for each in listing.result_list if each.unpublished])
         return listing
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
@@ -190,7 +190,7 @@ class LessonAdmin(FilesAdmin[Lesson]):
     def edits(self, lesson: Lesson) -> str:
         if not lesson.unpublished:
             return ""
-        state = proving.Verification.of(lesson.unpublished).obstacle or "Verified."
+        state = verifying.Verification.of(lesson.unpublished).obstacle or "Verified."
         url = reverse("admin:lesson_verification", args=[lesson.pk])
         return format_html('<a href="{}">{}</a>. {}', url, lesson.unpublished, state)
 
@@ -198,7 +198,7 @@ class LessonAdmin(FilesAdmin[Lesson]):
     def verify(self, request: HttpRequest, lessons: QuerySet[Lesson]) -> None:
         edited = [lesson.unpublished for lesson in lessons if lesson.unpublished]
         for revision in edited:
-            proving.verify(revision, request.user)
+            verifying.verify(revision, request.user)
         messages.info(request, f"Lessons being verified: {len(edited)}. Reload to see how they do.")
 
     @admin.action(description="Publish the verified edits", permissions=["change"])

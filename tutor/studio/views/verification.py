@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 from lessons.catalog.models import Lesson, Revision
 from lessons.pages.differences import file_differences
 from lessons.runs.models import Worker
-from tutor.studio import proving
-from tutor.studio.models import Proof
+from tutor.studio import verifying
+from tutor.studio.models import VerificationRun
 from tutor.studio.views.tabs import render_run, render_tab
 
 
@@ -20,7 +20,7 @@ def show(request: HttpRequest, lesson: Lesson) -> HttpResponse:
         lesson,
         "verification",
         revision=revision,
-        verification=proving.Verification.of(revision),
+        verification=verifying.Verification.of(revision),
         has_worker=Worker.objects.alive().exists(),
         changes=file_differences(lesson.published.files, revision.files)
         if lesson.published
@@ -29,15 +29,15 @@ def show(request: HttpRequest, lesson: Lesson) -> HttpResponse:
 
 
 @require_safe
-def proof(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
-    proof = get_object_or_404(Proof, revision__lesson=lesson, pk=id)
+def run(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
+    found = get_object_or_404(VerificationRun, revision__lesson=lesson, pk=id)
     back = reverse("admin:lesson_verification", args=[lesson.pk])
-    return render_run(request, proof.run, str(proof), back)
+    return render_run(request, found.run, str(found), back)
 
 
 @require_POST
 def verify(request: HttpRequest, lesson: Lesson) -> HttpResponse:
-    proving.verify(lesson.latest, request.user)
+    verifying.verify(lesson.latest, request.user)
     return redirect("admin:lesson_verification", lesson.pk)
 
 
@@ -50,8 +50,8 @@ def publish(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
 def publish_and_say(request: HttpRequest, revision: Revision) -> None:
     title = revision.source.manifest.title
     try:
-        proving.publish(revision)
-    except proving.NotProved as refusal:
+        verifying.publish(revision)
+    except verifying.NotVerified as refusal:
         messages.error(request, f"“{title}” was not published. {refusal}")
     else:
         hidden = "" if revision.lesson.is_listed else " Tick “listed” for learners to see it."

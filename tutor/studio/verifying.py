@@ -13,82 +13,82 @@ from lessons.lab.values.report import Verdict
 from lessons.lab.worker.grader import new_seed
 from lessons.runs.models import Run
 from lessons.runs.tasks import wake_a_worker
-from tutor.studio.models import Proof
+from tutor.studio.models import VerificationRun
 
 # Of programs that passed, and again of programs that did not.
 SAMPLE_SIZE = 10
 _RECENT_RUNS = 300
 
 
-class NotProved(Exception):
+class NotVerified(Exception):
     """Says why a revision cannot be published."""
 
 
 @dataclass(frozen=True)
 class Result:
-    proof: Proof
+    verification_run: VerificationRun
     fault: str
 
 
 @dataclass(frozen=True)
 class Verification:
     results: list[Result]
-    regraded: list[Proof]
+    regraded: list[VerificationRun]
 
     @classmethod
     def of(cls, revision: Revision) -> "Verification":
         prefetch([revision])
-        proofs = list(revision.proofs.all())
+        runs = list(revision.verification_runs.all())
         claimed = claims(revision.source)
-        by_name = {proof.claim: proof for proof in proofs}
+        by_name = {each.program_name: each for each in runs}
         results = [
-            Result(proof, claim.fault(proof.run.report) if proof.run.report else "")
+            Result(found, claim.fault(found.run.report) if found.run.report else "")
             for claim in claimed
-            if (proof := by_name.get(claim.name))
+            if (found := by_name.get(claim.name))
         ]
         is_whole = len(results) == len(claimed)
-        return (
-            cls(results, [proof for proof in proofs if proof.regrades]) if is_whole else cls([], [])
-        )
+        return cls(results, [each for each in runs if each.regrades]) if is_whole else cls([], [])
 
     @property
     def waiting(self) -> int:
-        proofs = [*(result.proof for result in self.results), *self.regraded]
-        return sum(proof.run.state != Run.State.DONE for proof in proofs)
+        runs = [*(result.verification_run for result in self.results), *self.regraded]
+        return sum(each.run.state != Run.State.DONE for each in runs)
 
     @property
     def faults(self) -> list[Result]:
         return [result for result in self.results if result.fault]
 
     @property
-    def changed_verdicts(self) -> list[Proof]:
+    def changed_verdicts(self) -> list[VerificationRun]:
         return [
-            p for p in self.regraded if p.regrades and p.run.verdict not in ("", p.regrades.verdict)
+            each
+            for each in self.regraded
+            if each.regrades and each.run.verdict not in ("", each.regrades.verdict)
         ]
 
     @property
     def obstacle(self) -> str:
-        """Empty if the revision is proved."""
+        """Empty if the revision is verified."""
         if not self.results:
             return "It has not been verified."
         if self.waiting:
             return "Its verification has not finished."
         if self.faults:
-            return f"Its verification failed at {self.faults[0].proof}."
+            return f"Its verification failed at {self.faults[0].verification_run}."
         return ""
 
 
 def prefetch(revisions: list[Revision]) -> None:
-    """Reads their proofs in one query."""
-    proofs = Proof.objects.select_related("run", "regrades")
-    light = proofs.defer("regrades__code", "regrades__report_json")
-    prefetch_related_objects(revisions, Prefetch("proofs", light))
+    """Reads their verification runs in one query."""
+    runs = VerificationRun.objects.select_related("run", "regrades")
+    light = runs.defer("regrades__code", "regrades__report_json")
+    prefetch_related_objects(revisions, Prefetch("verification_runs", light))
 
 
 @transaction.atomic
 def verify(revision: Revision, author: Any) -> None:
     Revision.objects.select_for_update().only("pk").get(pk=revision.pk)
-    Proof.objects.filter(revision__lesson=revision.lesson_id).delete()
+    VerificationRun.objects.filter(revision__lesson=revision.lesson_id).delete()
 
     def trial(**fields: Any) -> Run:
         return Run.objects.create(
@@ -98,10 +98,10 @@ def verify(revision: Revision, author: Any) -> None:
     for claim in claims(revision.source):
         kind = Run.Kind.GRADED if claim.is_graded else Run.Kind.EXAMPLE
         run = trial(code=claim.code, kind=kind, seed=new_seed())
-        revision.proofs.create(run=run, claim=claim.name)
+        revision.verification_runs.create(run=run, program_name=claim.name)
     for old in _sample(revision.lesson_id):
         run = trial(code=old.code, seed=old.seed, timezone=old.timezone)
-        revision.proofs.create(run=run, regrades=old)
+        revision.verification_runs.create(run=run, regrades=old)
     transaction.on_commit(wake_a_worker)
 
 
@@ -111,9 +111,9 @@ def publish(revision: Revision) -> None:
     if lesson.published_id == revision.pk:
         return
     if lesson.unpublished_id != revision.pk:
-        raise NotProved("The lesson has been edited since this page opened.")
+        raise NotVerified("The lesson has been edited since this page opened.")
     if obstacle := Verification.of(revision).obstacle:
-        raise NotProved(obstacle)
+        raise NotVerified(obstacle)
     publishing.publish(lesson, revision)
 
 

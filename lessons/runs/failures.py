@@ -4,7 +4,7 @@ from django.db.models import F
 
 from lessons.lab.values.report import Report
 from lessons.runs.message_templates import template_of
-from lessons.runs.models import Run, Stumble
+from lessons.runs.models import FailureCount, Run
 from lessons.runs.sources import source_of
 
 _CHARS = 200
@@ -16,5 +16,5 @@ def record(run: Run, report: Report) -> None:
     pattern = template_of(report.message, source_of(run).files)
     way = {"failed_check": check[:_CHARS], "pattern": pattern[:_CHARS]}
     key = {"user_id": run.user_id, "lesson_id": run.lesson_id, **way}
-    if not Stumble.objects.filter(**key).update(times=F("times") + 1, run=run):
-        Stumble.objects.create(**key, run=run)
+    if not FailureCount.objects.filter(**key).update(times=F("times") + 1, run=run):
+        FailureCount.objects.create(**key, run=run)

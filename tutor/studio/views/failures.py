@@ -29,7 +29,7 @@ def course(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def lesson(request: HttpRequest, lesson: Lesson) -> HttpResponse:
-    page = Paginator(statistics.commonest_stumbles(lesson), _PER_PAGE).get_page(
+    page = Paginator(statistics.commonest_failures(lesson), _PER_PAGE).get_page(
         request.GET.get("page")
     )
     return render_tab(request, lesson, "stuck", charts=statistics.charts(lesson), page=page)
@@ -37,5 +37,5 @@ def lesson(request: HttpRequest, lesson: Lesson) -> HttpResponse:
 
 @require_safe
 def example(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=get_object_or_404(lesson.stumbles, pk=id).run_id)
+    run = get_object_or_404(Run, pk=get_object_or_404(lesson.failure_counts, pk=id).run_id)
     return render_run(request, run, "A learner", reverse("admin:lesson_stuck", args=[lesson.pk]))
