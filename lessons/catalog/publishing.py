@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson, Revision, Track
 from lessons.lab.values.source import LessonSource
+from lessons.users import User
 
 
 @transaction.atomic
 def revise(
     lesson: Lesson,
     files: Mapping[str, str],
-    author: Any,
+    author: User,
     note: str = "",
     track_files: Mapping[str, str] | None = None,
 ) -> None:
@@ -36,7 +36,7 @@ def revise(
 
 
 @transaction.atomic
-def revise_track(track: Track, files: Mapping[str, str], author: Any) -> None:
+def revise_track(track: Track, files: Mapping[str, str], author: User) -> None:
     """Learners get its code and its shop lesson by lesson, as each is published."""
     following = [
         each for each in track.lessons.select_for_update(of=["self"]) if each.follows_its_track
@@ -47,11 +47,11 @@ def revise_track(track: Track, files: Mapping[str, str], author: Any) -> None:
 
 
 @transaction.atomic
-def follow_track(lesson: Lesson, author: Any) -> None:
+def follow_track(lesson: Lesson, author: User) -> None:
     _take_track_files(_locked(lesson), author)
 
 
-def _take_track_files(lesson: Lesson, author: Any) -> None:
+def _take_track_files(lesson: Lesson, author: User) -> None:
     if not lesson.follows_its_track:
         own = lesson.latest.source.own_files
         revise(lesson, own, author, "The track's files changed", lesson.track.files)
@@ -69,7 +69,7 @@ def publish(lesson: Lesson, revision: Revision) -> None:
 
 
 @transaction.atomic
-def restore(lesson: Lesson, revision: Revision, author: Any) -> None:
+def restore(lesson: Lesson, revision: Revision, author: User) -> None:
     """One that learners have had goes straight back to them. Any other goes back to the editor."""
     note = f"Restored revision {revision.pk}"
     lesson, source = _locked(lesson), revision.source

@@ -14,6 +14,7 @@ from django_htmx.middleware import HtmxDetails
 from lessons.catalog.models import Lesson
 from lessons.pages.forms import TOO_LARGE
 from lessons.runs.pacing import TooFast
+from lessons.users import User
 
 Response = TypeVar("Response")
 
@@ -27,7 +28,7 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
-def learner(request: HttpRequest) -> Any:
+def signed_in_user(request: HttpRequest) -> User:
     if not request.user.is_authenticated:
         raise PermissionDenied
     return request.user

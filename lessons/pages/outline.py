@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from lessons.catalog.models import Lesson, Track
 from lessons.runs.models import Progress
+from lessons.users import UserOrVisitor
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,10 @@ class Section:
 
 
 class Outline:
-    def __init__(self, user: Any) -> None:
-        progress = Progress.objects.filter(user_id=user.pk, passed_at__isnull=False)
-        self._passed_at = dict(progress.values_list("lesson_id", "passed_at")) if user.pk else {}
+    def __init__(self, user: UserOrVisitor) -> None:
+        passes = Progress.objects.filter(passed_at__isnull=False)
+        theirs = passes.filter(user=user) if user.is_authenticated else passes.none()
+        self._passed_at = dict(theirs.values_list("lesson_id", "passed_at"))
         lessons = Lesson.objects.listed().select_related("track").defer("track__files")
         self.entries = [Entry(lesson, lesson.pk in self._passed_at) for lesson in lessons]
 

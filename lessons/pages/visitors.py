@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from lessons.catalog.models import Lesson
 from lessons.pages.hints import count_in
-from lessons.pages.http import Request
+from lessons.pages.http import Request, signed_in_user
 from lessons.runs import drafts, progress
 
 _CODE = "brought-code"
@@ -40,8 +40,8 @@ def bring_in(request: HttpRequest, lesson: Lesson) -> str:
     """Gives the account what was done before signing in. Returns the code, if the account has a
     draft of its own and the learner must choose."""
     if count := hints_open(request, lesson):
-        progress.open_hints(request.user, lesson, count, step=count)
+        progress.open_hints(signed_in_user(request), lesson, count, step=count)
     if str(lesson.pk) not in request.session.get(_CODE, {}):
         return ""
     code: str = request.session.pop(_CODE)[str(lesson.pk)]
-    return "" if drafts.offer(request.user, lesson, code) else code
+    return "" if drafts.offer(signed_in_user(request), lesson, code) else code

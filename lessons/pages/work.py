@@ -1,11 +1,11 @@
 """A learner's work on one lesson, as its page opens."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from lessons.catalog.models import Lesson
 from lessons.runs import progress as progresses
 from lessons.runs.models import Draft, Progress, Run
+from lessons.users import UserOrVisitor
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Work:
     solution_is_withheld: bool = False
 
     @classmethod
-    def of(cls, user: Any, lesson: Lesson) -> "Work":
+    def of(cls, user: UserOrVisitor, lesson: Lesson) -> "Work":
         progress = progresses.of(user, lesson)
         if not user.is_authenticated:
             return cls(lesson, progress)

@@ -1,6 +1,6 @@
 """Saving what a learner types, so that nothing is overwritten unawares."""
 
-from typing import Any, cast
+from typing import cast
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,6 +10,7 @@ from lessons.runs import storage
 from lessons.runs.connections import in_turn
 from lessons.runs.models import Draft, Snapshot
 from lessons.runs.pacing import lock_learner
+from lessons.users import User
 
 SNAPSHOTS_KEPT = 200
 
@@ -23,7 +24,7 @@ class Conflict(Exception):
 
 @in_turn()
 @transaction.atomic
-def save(user: Any, lesson: Lesson, code: str, version: int) -> Draft:
+def save(user: User, lesson: Lesson, code: str, version: int) -> Draft:
     """`version` is the one that the learner's edits began from."""
     draft = _locked(user, lesson)
     if draft.pk and draft.code == code:
@@ -34,7 +35,7 @@ def save(user: Any, lesson: Lesson, code: str, version: int) -> Draft:
 
 
 @transaction.atomic
-def replace(user: Any, lesson: Lesson, code: str) -> None:
+def replace(user: User, lesson: Lesson, code: str) -> None:
     draft = _locked(user, lesson)
     if draft.code != code:
         keep(user, lesson, draft.code)
@@ -42,7 +43,7 @@ def replace(user: Any, lesson: Lesson, code: str) -> None:
 
 
 @transaction.atomic
-def offer(user: Any, lesson: Lesson, code: str) -> bool:
+def offer(user: User, lesson: Lesson, code: str) -> bool:
     """Makes it the draft, unless that would replace typed text. Then it goes into the history."""
     draft = _locked(user, lesson)
     if draft.code in ("", code, lesson.source.starter):
@@ -53,7 +54,7 @@ def offer(user: Any, lesson: Lesson, code: str) -> bool:
 
 
 @in_turn()
-def keep(user: Any, lesson: Lesson, code: str) -> None:
+def keep(user: User, lesson: Lesson, code: str) -> None:
     """Put code in the history."""
     kept = Snapshot.objects.filter(user=user, lesson=lesson).order_by("-created_at")
     newest = kept.first()
@@ -64,7 +65,7 @@ def keep(user: Any, lesson: Lesson, code: str) -> None:
         storage.keep_newest(Snapshot.objects.filter(user=user), storage.Bytes("code"), room)
 
 
-def _locked(user: Any, lesson: Lesson) -> Draft:
+def _locked(user: User, lesson: Lesson) -> Draft:
     lock_learner(user)
     return Draft.objects.filter(user=user, lesson=lesson).first() or Draft(user=user, lesson=lesson)
 

@@ -2,12 +2,13 @@
 
 from contextlib import AbstractContextManager
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 from django.conf import settings
 
 from lessons.lab.worker.relay import Relay
 from lessons.runs.models import Run
+from lessons.users import User
 
 
 class LiveRefused(Exception):
@@ -20,7 +21,7 @@ class LiveService(Protocol):
     def reserve(self, run: Run) -> None:
         """Take the run from its learner's allowance, or raise LiveRefused."""
 
-    def runs_left(self, user: Any) -> int | None:
+    def runs_left(self, user: User) -> int | None:
         """None if there is no limit."""
 
     def relay(self, run: Run) -> AbstractContextManager[Relay]: ...

@@ -2,7 +2,6 @@ import logging
 import uuid
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -13,12 +12,13 @@ from pydantic import ValidationError
 
 from lessons.catalog.models import Lesson, Revision
 from lessons.lab.values.report import Report, Verdict
+from lessons.users import User, UserOrVisitor
 
 logger = logging.getLogger(__name__)
 
 
 class RunQuerySet(models.QuerySet["Run"]):
-    def of(self, user: Any, lesson: Lesson | int) -> "RunQuerySet":
+    def of(self, user: User | int, lesson: Lesson | int) -> "RunQuerySet":
         return self.filter(user=user, lesson=lesson).by_learners().order_by("-created_at")
 
     def by_learners(self) -> "RunQuerySet":
@@ -101,7 +101,7 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
-    def is_visible_to(self, user: Any) -> bool:
+    def is_visible_to(self, user: UserOrVisitor) -> bool:
         if user.pk == self.user_id or user.has_perm("runs.view_run", self):
             return True
         return bool(user.is_staff and user.has_perm("runs.view_run"))

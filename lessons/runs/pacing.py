@@ -7,6 +7,8 @@ from django.contrib.auth import get_user_model
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from lessons.users import User
+
 _MINUTE = timedelta(minutes=1)
 
 
@@ -16,7 +18,7 @@ class TooFast(Exception):
         super().__init__(f"{reason} Try again in {self.wait_seconds} s.")
 
 
-def lock_learner(user: Any) -> None:
+def lock_learner(user: User) -> None:
     """Hold the learner's row until the transaction ends. SQLite ignores `select_for_update`."""
     get_user_model()._default_manager.filter(pk=user.pk).update(is_active=F("is_active"))
 

@@ -1,7 +1,6 @@
 """Where a learner stands in a lesson: passes, hints and the solution."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,6 +10,7 @@ from lessons.lab.values.report import Report, Verdict
 from lessons.runs import drafts, failures
 from lessons.runs.models import Draft, Progress, Run, RunQuerySet
 from lessons.runs.pacing import lock_learner
+from lessons.users import User, UserOrVisitor
 
 ATTEMPTS_FOR_SOLUTION = 3
 OPEN_EARLY = "runs.open_solution_early"
@@ -21,9 +21,11 @@ class SolutionClosed(Exception):
     """Says what would open it."""
 
 
-def of(user: Any, lesson: Lesson) -> Progress:
+def of(user: UserOrVisitor, lesson: Lesson) -> Progress:
     """Unsaved if the learner has not begun."""
-    found = Progress.objects.filter(user=user, lesson=lesson).first() if user.pk else None
+    if not user.is_authenticated:
+        return Progress(lesson=lesson)
+    found = Progress.objects.filter(user=user, lesson=lesson).first()
     return found or Progress(user_id=user.pk, lesson=lesson)
 
 
@@ -49,18 +51,18 @@ def _record_graded(progress: Progress, run: Run, report: Report) -> None:
         failures.record(run, report)
 
 
-def solution_is_withheld(user: Any, progress: Progress) -> bool:
+def solution_is_withheld(user: User, progress: Progress) -> bool:
     """The site's authentication backends say who must pass first."""
     return progress.first_passed_at is None and not user.has_perm(OPEN_EARLY, progress)
 
 
-def may_see_solution(user: Any, progress: Progress) -> bool:
+def may_see_solution(user: User, progress: Progress) -> bool:
     is_open = progress.is_solution_open and not solution_is_withheld(user, progress)
     return progress.passed_at is not None or is_open
 
 
 @transaction.atomic
-def open_hints(user: Any, lesson: Lesson, count: int, step: int = 1) -> int:
+def open_hints(user: User, lesson: Lesson, count: int, step: int = 1) -> int:
     """Open up to `count` hints, but at most `step` further. Returns how many are open."""
     progress = _locked(user.pk, lesson.pk)
     progress.hints_open = max(progress.hints_open, min(count, progress.hints_open + step))
@@ -70,7 +72,7 @@ def open_hints(user: Any, lesson: Lesson, count: int, step: int = 1) -> int:
 
 
 @transaction.atomic
-def open_solution(user: Any, lesson: Lesson) -> None:
+def open_solution(user: User, lesson: Lesson) -> None:
     progress = _locked(user.pk, lesson.pk)
     if solution_is_withheld(user, progress):
         raise SolutionClosed("In your class, the solution opens when you pass. The hints are free.")
@@ -87,7 +89,7 @@ def open_solution(user: Any, lesson: Lesson) -> None:
 
 
 @transaction.atomic
-def reset(user: Any, lessons: Iterable[Lesson]) -> None:
+def reset(user: User, lessons: Iterable[Lesson]) -> None:
     """Begin these lessons again. The code that was in the editor stays in the history."""
     lock_learner(user)
     for lesson in lessons:
@@ -95,7 +97,7 @@ def reset(user: Any, lessons: Iterable[Lesson]) -> None:
         Progress.objects.filter(**rows).update(
             passed_at=None, hints_open=0, is_solution_open=False, reset_at=timezone.now()
         )
-        if Draft.objects.filter(**rows).exists() or Run.objects.of(**rows).exists():
+        if Draft.objects.filter(**rows).exists() or Run.objects.of(user, lesson).exists():
             drafts.replace(user, lesson, lesson.source.starter)
 
 

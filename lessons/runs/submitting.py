@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import cast
 
 from django.conf import settings
 from django.db import transaction
@@ -10,12 +10,13 @@ from lessons.runs.connections import in_turn
 from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner
 from lessons.runs.tasks import wake_a_worker
+from lessons.users import User
 
 
 @in_turn()
 @transaction.atomic
 def submit(
-    user: Any,
+    user: User,
     lesson: Lesson,
     code: str,
     timezone: str = "UTC",

@@ -72,10 +72,11 @@ class SocialAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         "no_password": "Set a password first, or you would have no way to sign in.",
     }
 
-    def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> Any:
+    def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
         """With one address. GitHub lists them all, even those that nobody has confirmed."""
         offered = sociallogin.email_addresses
         email = form.cleaned_data["email"] if form else offered[0].email
         sociallogin.user.email = email
         sociallogin.email_addresses = [each for each in offered if each.email == email]
-        return super().save_user(request, sociallogin, form)
+        user: User = super().save_user(request, sociallogin, form)
+        return user

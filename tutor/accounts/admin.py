@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypedDict
 
 from allauth.account import admin as allauth_admin
 from allauth.account.models import EmailAddress
@@ -14,6 +14,7 @@ from django.db.models.lookups import Exact
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django_stubs_ext import WithAnnotations
 
 from tutor.accounts import addresses
 from tutor.accounts.allowance import allowance_of, grant_left, grant_messages
@@ -54,6 +55,10 @@ class PlanAdmin(admin.ModelAdmin[Plan]):
         return super().has_delete_permission(request, obj) and not (
             obj and obj.pk in (Plan.FREE, Plan.PRO)
         )
+
+
+class _PlanName(TypedDict):
+    plan_name: str
 
 
 def _current_plan(column: str) -> Subquery:
@@ -139,8 +144,8 @@ class UserAdmin(DjangoUserAdmin[User]):
         return grant_left(user)
 
     @admin.display(description="plan", ordering="plan_name")
-    def plan_now(self, user: Any) -> str:
-        return str(user.plan_name)
+    def plan_now(self, user: "WithAnnotations[User, _PlanName]") -> str:
+        return user.plan_name
 
 
 @admin.register(Budget)

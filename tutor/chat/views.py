@@ -7,10 +7,10 @@ from lessons.pages.http import (
     Request,
     first_error,
     for_its_account,
-    learner,
     published_lesson,
     refuse,
     refuse_too_fast,
+    signed_in_user,
 )
 from lessons.runs.pacing import TooFast
 from tutor.accounts.allowance import Refused, allowance_of
@@ -46,7 +46,7 @@ def ask(request: Request, slug: str) -> HttpResponseBase:
 @for_its_account
 def log(request: Request, slug: str) -> JsonResponse:
     """For a page that did not see a reply end: it was stopped, or reloaded, or is another tab."""
-    user = learner(request)
+    user = signed_in_user(request)
     # The history first, so that the count is never older than an ending that the page sees.
     history = Message.latest(user.pk, published_lesson(slug))
     return JsonResponse(

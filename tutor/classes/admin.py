@@ -5,6 +5,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
+from lessons.pages.http import signed_in_user
 from tutor.classes import instructors
 from tutor.classes.forms import AssignmentFormSet, ClassroomForm
 from tutor.classes.models import Assignment, Classroom
@@ -41,7 +42,7 @@ class ClassroomAdmin(admin.ModelAdmin[Classroom]):
     view_on_site = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Classroom]:
-        theirs = Classroom.objects.open_to(request.user)
+        theirs = Classroom.objects.open_to(signed_in_user(request))
         return theirs.annotate(size=Count("memberships")).order_by("name", "pk")
 
     def get_fields(self, request: HttpRequest, obj: Classroom | None = None) -> list[Any]:

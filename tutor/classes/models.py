@@ -1,6 +1,5 @@
 import secrets
 from datetime import datetime
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -10,6 +9,7 @@ from django.urls import reverse
 from django.utils.timezone import now
 
 from lessons.catalog.models import Lesson
+from tutor.accounts.models import User
 
 # Nothing that looks like something else, because a class may copy the link from a board.
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -19,20 +19,19 @@ def new_join_code() -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
 
 
-def teachers() -> models.QuerySet[Any]:
+def teachers() -> models.QuerySet[User]:
     """Those who have the role, without which being named in a class grants nothing."""
     having = ModelBackend().with_perm
-    allowed: Any = having("classes.view_classroom") | having("classes.change_classroom")
-    staff: models.QuerySet[Any] = allowed.filter(is_staff=True)
-    return staff
+    allowed = having("classes.view_classroom") | having("classes.change_classroom")
+    return allowed.filter(is_staff=True)
 
 
 class ClassroomQuerySet(models.QuerySet["Classroom"]):
-    def open_to(self, user: Any) -> "ClassroomQuerySet":
+    def open_to(self, user: User) -> "ClassroomQuerySet":
         """Those whose learners' work this user may see."""
         return self.all() if user.is_superuser else self.taught_by(user)
 
-    def taught_by(self, user: Any) -> "ClassroomQuerySet":
+    def taught_by(self, user: User) -> "ClassroomQuerySet":
         return (
             self.filter(instructors__in=teachers().filter(pk=user.pk))
             if user.is_staff

@@ -8,7 +8,7 @@ from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from lessons.pages.http import learner
+from lessons.pages.http import signed_in_user
 from tutor.classes import invitations, spreadsheet
 from tutor.classes.grid import Grid
 from tutor.classes.models import Classroom
@@ -34,11 +34,11 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 @login_required
 @once
 def leave(request: HttpRequest, id: int) -> HttpResponse:
-    classroom = get_object_or_404(learner(request).classes, pk=id)
+    classroom = get_object_or_404(signed_in_user(request).classes, pk=id)
     if request.method != "POST":
         after = "You keep your work, and its instructors no longer see it. To come back, you will "
         return _confirm(request, "Leave", classroom, f"{after}need the class's link.", "/")
-    classroom.members.remove(learner(request))
+    classroom.members.remove(signed_in_user(request))
     messages.info(request, f"You have left {classroom}.")
     return redirect("course")
 
@@ -114,4 +114,4 @@ def _confirm(
 
 
 def _taught(request: HttpRequest, id: int) -> Classroom:
-    return get_object_or_404(Classroom.objects.open_to(request.user), pk=id)
+    return get_object_or_404(Classroom.objects.open_to(signed_in_user(request)), pk=id)

@@ -8,10 +8,11 @@ from django.db import transaction
 from lessons.catalog import arranging, publishing
 from lessons.catalog.models import Lesson, Track
 from lessons.lab.values.source import LessonSource
+from tutor.accounts.models import User
 from tutor.studio.forms import LessonForm, TrackForm
 
 
-def save_lesson(form: LessonForm, author: Any) -> None:
+def save_lesson(form: LessonForm, author: User) -> None:
     """Its place changes at once. All else waits in a revision until it is published."""
     lesson = form.instance
     _place(form, lesson.track.lessons.exclude(pk=lesson.pk))
@@ -21,7 +22,7 @@ def save_lesson(form: LessonForm, author: Any) -> None:
     publishing.revise(lesson, form.edited_files, author, track_files=_track_files(form))
 
 
-def save_track(form: TrackForm, author: Any) -> None:
+def save_track(form: TrackForm, author: User) -> None:
     _place(form, Track.objects.exclude(pk=form.instance.pk))
     publishing.revise_track(form.instance, form.edited_files, author)
 

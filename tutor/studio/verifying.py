@@ -13,6 +13,7 @@ from lessons.lab.values.report import Verdict
 from lessons.lab.worker.grader import new_seed
 from lessons.runs.models import Run
 from lessons.runs.tasks import wake_a_worker
+from tutor.accounts.models import User
 from tutor.studio.models import VerificationRun
 
 # Of programs that passed, and again of programs that did not.
@@ -86,7 +87,7 @@ def prefetch(revisions: list[Revision]) -> None:
 
 
 @transaction.atomic
-def verify(revision: Revision, author: Any) -> None:
+def verify(revision: Revision, author: User) -> None:
     Revision.objects.select_for_update().only("pk").get(pk=revision.pk)
     VerificationRun.objects.filter(revision__lesson=revision.lesson_id).delete()
 

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from lessons.catalog.models import Lesson, Track
-from lessons.pages.http import published_lesson
+from lessons.pages.http import published_lesson, signed_in_user
 from lessons.pages.outline import Outline
 from lessons.runs import progress
 
@@ -30,6 +30,6 @@ def reset_track(request: HttpRequest, slug: str) -> HttpResponse:
 def _reset(request: HttpRequest, title: str, lessons: list[Lesson], back: str) -> HttpResponse:
     if request.method != "POST":
         return render(request, "reset.html", {"title": title, "back": back})
-    progress.reset(request.user, lessons)
+    progress.reset(signed_in_user(request), lessons)
     messages.info(request, f"“{title}” is reset. Your earlier code is in each lesson's history.")
     return redirect(back)

@@ -6,10 +6,10 @@ from lessons.pages.forms import CodeForm, DraftForm
 from lessons.pages.http import (
     Request,
     for_its_account,
-    learner,
     once_published_lesson,
     refuse_account,
     refuse_form,
+    signed_in_user,
 )
 from lessons.runs import drafts
 from lessons.runs.models import Draft
@@ -23,7 +23,7 @@ def draft(request: Request, slug: str) -> HttpResponse:
 
 @for_its_account
 def _show(request: Request, slug: str) -> HttpResponse:
-    theirs = Draft.objects.filter(user=learner(request), lesson=once_published_lesson(slug))
+    theirs = Draft.objects.filter(user=signed_in_user(request), lesson=once_published_lesson(slug))
     return JsonResponse(theirs.values("version", "code").first() or {"version": 0, "code": ""})
 
 
@@ -32,7 +32,9 @@ def _save(request: Request, slug: str) -> HttpResponse:
     if refusal := _refusal(request, form):
         return refusal
     try:
-        draft = drafts.save(request.user, once_published_lesson(slug), **form.cleaned_data)
+        draft = drafts.save(
+            signed_in_user(request), once_published_lesson(slug), **form.cleaned_data
+        )
     except drafts.Conflict as conflict:
         theirs = {"version": conflict.draft.version, "code": conflict.draft.code}
         return JsonResponse(theirs, status=409)
@@ -44,7 +46,7 @@ def keep(request: Request, slug: str) -> HttpResponse:
     form = CodeForm(request.POST)
     if refusal := _refusal(request, form):
         return refusal
-    drafts.keep(request.user, once_published_lesson(slug), form.cleaned_data["code"])
+    drafts.keep(signed_in_user(request), once_published_lesson(slug), form.cleaned_data["code"])
     return JsonResponse({})
 
 

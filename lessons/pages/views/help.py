@@ -7,7 +7,7 @@ from lessons.lab.worker.grader import tidy
 from lessons.pages import visitors
 from lessons.pages.differences import differences
 from lessons.pages.hints import count_in
-from lessons.pages.http import Request, for_its_account, learner, published_lesson
+from lessons.pages.http import Request, for_its_account, published_lesson, signed_in_user
 from lessons.runs import progress
 
 
@@ -38,7 +38,7 @@ def show_hints(request: Request, source: LessonSource, count: int) -> HttpRespon
 def solution(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     try:
-        progress.open_solution(learner(request), lesson)
+        progress.open_solution(signed_in_user(request), lesson)
     except progress.SolutionClosed as closed:
         return render(request, "lesson/solution.html", {"closed": closed}, status=409)
     return show_solution(request, lesson.source)

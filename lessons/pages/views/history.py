@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lessons.lab.worker.grader import tidy
 from lessons.pages.differences import differences
-from lessons.pages.http import Request, for_its_account, learner, published_lesson
+from lessons.pages.http import Request, for_its_account, published_lesson, signed_in_user
 from lessons.runs.models import Run, Snapshot
 
 _PER_PAGE = 20
@@ -23,9 +23,9 @@ def show(request: Request, slug: str) -> HttpResponse:
     lesson = published_lesson(slug)
     if not request.user.is_authenticated:  # Theirs is in their browser, and the page adds it.
         return render(request, "lesson/history.html")
-    theirs = {"user": learner(request), "lesson": lesson}
-    runs = Run.objects.of(**theirs).of_own_code().order_by()
-    snapshots = Snapshot.objects.filter(**theirs).annotate(kind=Value("kept"), verdict=Value(""))
+    runs = Run.objects.of(request.user, lesson).of_own_code().order_by()
+    kept = Snapshot.objects.filter(user=request.user, lesson=lesson)
+    snapshots = kept.annotate(kind=Value("kept"), verdict=Value(""))
     columns = ("key", "created_at", "kind", "verdict")
     one, other = (
         rows.annotate(key=Cast("id", CharField())).values(*columns) for rows in (runs, snapshots)
@@ -41,13 +41,13 @@ def show(request: Request, slug: str) -> HttpResponse:
 @require_POST
 @for_its_account
 def compare_run(request: Request, slug: str, id: UUID) -> HttpResponse:
-    return _compare(request, get_object_or_404(Run, user=learner(request), pk=id))
+    return _compare(request, get_object_or_404(Run, user=signed_in_user(request), pk=id))
 
 
 @require_POST
 @for_its_account
 def compare_snapshot(request: Request, slug: str, id: int) -> HttpResponse:
-    return _compare(request, get_object_or_404(Snapshot, user=learner(request), pk=id))
+    return _compare(request, get_object_or_404(Snapshot, user=signed_in_user(request), pk=id))
 
 
 def _compare(request: Request, entry: Run | Snapshot) -> HttpResponse:

@@ -46,8 +46,9 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _withdrawn(request: HttpRequest, work: Work) -> HttpResponse:
-    runs = Run.objects.of(request.user.pk, work.lesson).graded()
-    listed = runs.only("created_at", "verdict", "timezone")
+    user = request.user
+    runs = Run.objects.of(user, work.lesson) if user.is_authenticated else Run.objects.none()
+    listed = runs.graded().only("created_at", "verdict", "timezone")
     page = Paginator(listed, _PER_PAGE).get_page(request.GET.get("page"))
     context = {"lesson": work.lesson, "work": work, "page": page}
     return render(request, "lesson/withdrawn.html", context)

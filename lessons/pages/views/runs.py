@@ -18,6 +18,7 @@ from lessons.pages.http import (
     refuse,
     refuse_form,
     refuse_too_fast,
+    signed_in_user,
     wants_json,
 )
 from lessons.pages.outline import Outline
@@ -76,9 +77,11 @@ def _submit(
 ) -> Run:
     if example is None:
         kind = Run.Kind.LIVE if live else Run.Kind.TALK if message else Run.Kind.GRADED
-        return submit(request.user, lesson, code, timezone, kind, message, is_trial)
+        return submit(signed_in_user(request), lesson, code, timezone, kind, message, is_trial)
     for shown in examples(lesson.source.page)[example : example + 1]:
-        return submit(request.user, lesson, shown.code, timezone, Run.Kind.EXAMPLE, "", is_trial)
+        return submit(
+            signed_in_user(request), lesson, shown.code, timezone, Run.Kind.EXAMPLE, "", is_trial
+        )
     raise Http404
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from lessons.pages.http import Request, learner, wants_json
+from lessons.pages.http import Request, signed_in_user, wants_json
 from tutor.accounts import export
 from tutor.accounts.allowance import allowance_of
 from tutor.accounts.billing import checkout, client, subscriptions
@@ -22,7 +22,7 @@ from tutor.accounts.views.payment import stripe_failed
 @never_cache
 @login_required
 def usage(request: Request) -> HttpResponse:
-    user = learner(request)
+    user = signed_in_user(request)
     if {"paid", "managed"} & set(request.GET) and client.is_set_up() and user.stripe_customer:
         with suppress(client.StripeFailed):  # Back from Stripe, perhaps ahead of its event.
             subscriptions.refresh(user)
@@ -46,7 +46,7 @@ def usage(request: Request) -> HttpResponse:
 @login_required
 def export_data(request: Request) -> StreamingHttpResponse:
     return StreamingHttpResponse(
-        export.document(learner(request)),
+        export.document(signed_in_user(request)),
         content_type="application/json",
         headers={"Content-Disposition": 'attachment; filename="agent-tutor.json"'},
     )
@@ -54,7 +54,7 @@ def export_data(request: Request) -> StreamingHttpResponse:
 
 @login_required
 def delete(request: Request) -> HttpResponse:
-    user = learner(request)
+    user = signed_in_user(request)
     if request.method != "POST":
         return render(request, "accounts/delete.html")
     if User.objects.normalize_email(request.POST.get("email")) != user.email:

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from lessons.pages.http import learner
+from lessons.pages.http import signed_in_user
 from tutor.accounts import addresses
 from tutor.accounts.forms import AddressForm
 from tutor.accounts.models import ADDRESS_TAKEN, User
@@ -18,7 +18,7 @@ from tutor.accounts.models import ADDRESS_TAKEN, User
 @rate_limit(action="manage_email")  # type: ignore[untyped-decorator]
 def change(request: HttpRequest) -> HttpResponse:
     """In place of allauth's page, which would let an account collect addresses."""
-    user = learner(request)
+    user = signed_in_user(request)
     if "second" in request.POST:
         addresses.remove_second(user, request.POST["second"].replace("\0", ""))
         return redirect("usage")

@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from lessons.pages.http import learner
+from lessons.pages.http import signed_in_user
 from tutor.accounts.billing import checkout, client, subscriptions
 
 
@@ -15,7 +15,9 @@ def go_to_stripe(request: HttpRequest) -> HttpResponse:
     if not client.is_set_up():
         raise Http404
     try:
-        return redirect(checkout.next_page(learner(request), wants_portal="portal" in request.POST))
+        return redirect(
+            checkout.next_page(signed_in_user(request), wants_portal="portal" in request.POST)
+        )
     except client.StripeFailed:
         return stripe_failed(request)
 

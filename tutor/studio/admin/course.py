@@ -15,6 +15,7 @@ from django.utils.html import format_html
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Track
+from lessons.pages.http import signed_in_user
 from tutor.studio import editing, verifying
 from tutor.studio.forms import Edited, LessonForm, TrackForm
 from tutor.studio.views import arranging, failures, preview, revisions, verification
@@ -76,7 +77,7 @@ class TrackAdmin(FilesAdmin[Track]):
         return ["slug"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Track, form: Any, change: bool) -> None:
-        editing.save_track(form, request.user)
+        editing.save_track(form, signed_in_user(request))
         if count := obj.lessons.filter(unpublished__isnull=False).count():
             notice = "Unpublished revisions in this track: {}. {}"
             messages.warning(request, format_html(notice, count, self.its_lessons(obj)))
@@ -157,7 +158,7 @@ class LessonAdmin(FilesAdmin[Lesson]):
         return super().changeform_view(request, object_id, *args)
 
     def save_model(self, request: HttpRequest, obj: Lesson, form: Any, change: bool) -> None:
-        editing.save_lesson(form, request.user)
+        editing.save_lesson(form, signed_in_user(request))
 
     def response_add(self, request: HttpRequest, obj: Lesson, *args: Any) -> HttpResponse:
         return self.response_change(request, obj)
@@ -198,7 +199,7 @@ class LessonAdmin(FilesAdmin[Lesson]):
     def verify(self, request: HttpRequest, lessons: QuerySet[Lesson]) -> None:
         edited = [lesson.unpublished for lesson in lessons if lesson.unpublished]
         for revision in edited:
-            verifying.verify(revision, request.user)
+            verifying.verify(revision, signed_in_user(request))
         messages.info(request, f"Lessons being verified: {len(edited)}. Reload to see how they do.")
 
     @admin.action(description="Publish the verified edits", permissions=["change"])

@@ -8,6 +8,7 @@ from lessons.catalog import publishing
 from lessons.catalog.models import Lesson
 from lessons.lab.values.source import shared_files
 from lessons.pages.differences import file_differences
+from lessons.pages.http import signed_in_user
 from tutor.studio.views.tabs import render_tab
 
 _PER_PAGE = 50
@@ -36,7 +37,7 @@ def show(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
 @require_POST
 def restore(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
     revision = get_object_or_404(lesson.revisions, pk=id)
-    publishing.restore(lesson, revision, request.user)
+    publishing.restore(lesson, revision, signed_in_user(request))
     where = "published again" if revision.published_at else "back in the editor"
     aside = (
         f" {lesson.unpublished} is set aside, and can be restored." if lesson.unpublished else ""
@@ -58,7 +59,7 @@ def discard(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
 
 def track_files(request: HttpRequest, lesson: Lesson) -> HttpResponse:
     if request.method == "POST":
-        publishing.follow_track(lesson, request.user)
+        publishing.follow_track(lesson, signed_in_user(request))
         return redirect("admin:lesson_verification", lesson.pk)
     changes = file_differences(lesson.latest.source.track_files, shared_files(lesson.track.files))
     return render_tab(request, lesson, "track_files", changes=changes)

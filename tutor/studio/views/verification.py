@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog.models import Lesson, Revision
 from lessons.pages.differences import file_differences
+from lessons.pages.http import signed_in_user
 from lessons.runs.models import Worker
 from tutor.studio import verifying
 from tutor.studio.models import VerificationRun
@@ -37,7 +38,7 @@ def run(request: HttpRequest, lesson: Lesson, id: int) -> HttpResponse:
 
 @require_POST
 def verify(request: HttpRequest, lesson: Lesson) -> HttpResponse:
-    verifying.verify(lesson.latest, request.user)
+    verifying.verify(lesson.latest, signed_in_user(request))
     return redirect("admin:lesson_verification", lesson.pk)
 
 
