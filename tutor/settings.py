@@ -95,7 +95,6 @@ TUTOR_TOOLS = env.switch("TUTOR_TOOLS", "on")
 CHAT_MESSAGE_CHARS = env.number("CHAT_MESSAGE_CHARS", 4000)
 CHAT_MESSAGES_PER_MINUTE = env.number("CHAT_MESSAGES_PER_MINUTE", 60)
 
-LIVE_SERVICE = "tutor.chat.live.service"
 LIVE_MODEL = env.model("LIVE_MODEL")
 LIVE_MODEL_CALLS = env.number("LIVE_MODEL_CALLS", 60)
 LIVE_CONTEXT_TOKENS = _context_tokens("LIVE_CONTEXT_TOKENS", LIVE_MODEL)
@@ -259,10 +258,7 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 # Accounts
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = [
-    "allauth.account.auth_backends.AuthenticationBackend",
-    "tutor.classes.backends.ClassroomBackend",
-]
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

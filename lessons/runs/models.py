@@ -11,6 +11,7 @@ from django.utils.timezone import now
 from pydantic import ValidationError
 
 from lessons.catalog.models import Lesson, Revision
+from lessons.extensions import registered
 from lessons.lab.values.report import Report, Verdict
 from lessons.users import User, UserOrVisitor
 
@@ -102,9 +103,21 @@ class Run(models.Model):
         return reverse("run", args=[self.pk])
 
     def is_visible_to(self, user: UserOrVisitor) -> bool:
-        if user.pk == self.user_id or user.has_perm("runs.view_run", self):
+        if not user.is_authenticated:
+            return False
+        if user.pk == self.user_id or user.is_superuser:
             return True
-        return bool(user.is_staff and user.has_perm("runs.view_run"))
+        if user.is_staff and user.has_perm("runs.view_run"):
+            return True
+        viewers = registered.run_viewers
+        return not self.is_trial and any(each.may_view(user, self.user_id) for each in viewers)
+
+    def timezone_for(self, user: UserOrVisitor) -> str:
+        """That of the learner's own clock, unless someone else is looking and has another."""
+        if not user.is_authenticated or user.pk == self.user_id:
+            return self.timezone
+        zones = (each.timezone_for(user, self.user_id) for each in registered.run_viewers)
+        return next(filter(None, zones), self.timezone)
 
     @property
     def is_graded(self) -> bool:

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from lessons.catalog.models import Lesson
+from lessons.extensions import registered
 from lessons.lab.values.report import Report, Verdict
 from lessons.runs import drafts, failures
 from lessons.runs.models import Draft, Progress, Run, RunQuerySet
@@ -13,7 +14,6 @@ from lessons.runs.pacing import lock_learner
 from lessons.users import User, UserOrVisitor
 
 ATTEMPTS_FOR_SOLUTION = 3
-OPEN_EARLY = "runs.open_solution_early"
 _RECENT_RUNS = 50
 
 
@@ -52,8 +52,8 @@ def _record_graded(progress: Progress, run: Run, report: Report) -> None:
 
 
 def solution_is_withheld(user: User, progress: Progress) -> bool:
-    """The site's authentication backends say who must pass first."""
-    return progress.first_passed_at is None and not user.has_perm(OPEN_EARLY, progress)
+    has_passed = progress.first_passed_at is not None
+    return not has_passed and any(withholds(user) for withholds in registered.solution_rules)
 
 
 def may_see_solution(user: User, progress: Progress) -> bool:

@@ -4,8 +4,9 @@ from django.conf import settings
 from django.db import transaction
 
 from lessons.catalog.models import Lesson
+from lessons.extensions import registered
 from lessons.lab.worker.grader import new_seed
-from lessons.runs import live, queue
+from lessons.runs import queue
 from lessons.runs.connections import in_turn
 from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner
@@ -39,6 +40,6 @@ def submit(
         seed=new_seed(),
     )
     if kind == Run.Kind.LIVE:
-        live.service().reserve(run)
+        registered.live_service.reserve(user, run.pk)
     transaction.on_commit(wake_a_worker)
     return run

@@ -13,10 +13,11 @@ from django.db import Error as DatabaseError
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from lessons.extensions import registered
 from lessons.lab.values.report import Remark, Report, Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
-from lessons.runs import live, pruning, queue
+from lessons.runs import pruning, queue
 from lessons.runs.connections import first_line
 from lessons.runs.models import Run, Worker
 from lessons.runs.repeating import logged, repeat
@@ -116,7 +117,8 @@ class Scheduler:
 
 
 def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
-    with live.service().relay(run) if run.kind == Run.Kind.LIVE else nullcontext() as relay:
+    is_live = run.kind == Run.Kind.LIVE
+    with registered.live_service.relay(run.pk) if is_live else nullcontext() as relay:
         report = grader.grade(
             lesson,
             run.code,

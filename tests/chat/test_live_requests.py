@@ -15,7 +15,7 @@ from lessons.lab.examiner.model.threaded import practice_model
 from lessons.lab.values.conversation import Reply, say
 from lessons.runs.models import Run
 from tests.support.provider import Ends, Refuses
-from tutor.chat.live.service import relay
+from tutor.chat.live.relaying import relay
 
 HELLO = [{"role": "user", "content": "Hello"}]
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
@@ -61,7 +61,7 @@ def live(learner, lesson, settings, provider, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
         monkeypatch.setenv("OPENAI_API_KEY", "none")
         run = Run.objects.create(user=learner, lesson=lesson, revision=lesson.published, seed=1)
-        with practice_model(lambda _: reply or say("Hi")) as exchanges, relay(run) as relayed:
+        with practice_model(lambda _: reply or say("Hi")) as exchanges, relay(run.pk) as relayed:
             program = Program(relayed)
             program.sent = lambda: json.loads(exchanges[-1].request)
             with monkeypatch.context() as patch:

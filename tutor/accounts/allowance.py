@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
-from lessons.runs.models import Run
 from lessons.runs.pacing import keep_pace, lock_learner
 from tutor.accounts.models import Budget, Plan, Usage, User
 
@@ -132,12 +132,12 @@ def reserve_message(user: User) -> Usage:
 
 
 @transaction.atomic
-def reserve_live_run(run: Run) -> Usage:
-    lock_learner(run.user)
-    allowance = _require(run.user, Usage.Kind.LIVE_RUN, costs_money=True)
+def reserve_live_run(user: User, run_id: UUID) -> Usage:
+    lock_learner(user)
+    allowance = _require(user, Usage.Kind.LIVE_RUN, costs_money=True)
     # It is held for as long as its run is under way, and no longer.
-    return run.user.usage.create(
-        kind=allowance.kind, plan=allowance.plan, run=run, expires_at=timezone.now()
+    return user.usage.create(
+        kind=allowance.kind, plan=allowance.plan, run_id=run_id, expires_at=timezone.now()
     )
 
 

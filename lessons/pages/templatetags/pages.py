@@ -9,7 +9,6 @@ from django.utils.safestring import SafeString, mark_safe
 from lessons.catalog import reference
 from lessons.lab.values.report import RowChange
 from lessons.pages import markdown
-from lessons.runs import live
 
 register = template.Library()
 register.filter("python_html", markdown.python_html)
@@ -54,9 +53,3 @@ def differing(change: RowChange) -> list[tuple[str, object, object]]:
 @register.simple_tag
 def sandbox_is_off() -> bool:
     return not settings.SANDBOX.isolated
-
-
-@register.simple_tag(takes_context=True)
-def live_runs_left(context: template.RequestContext) -> int | None:
-    user = context.request.user
-    return live.service().runs_left(user) if user.is_authenticated else None

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog.models import Lesson
+from lessons.extensions import LiveRefused
 from lessons.lab.values.page import examples
 from lessons.lab.values.report import Verdict
 from lessons.pages import visitors
@@ -22,7 +23,6 @@ from lessons.pages.http import (
     wants_json,
 )
 from lessons.pages.outline import Outline
-from lessons.runs.live import LiveRefused
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
 from lessons.runs.queue import QueueFull, give_up_if_abandoned, place_of

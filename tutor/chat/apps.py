@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class ChatConfig(AppConfig):
+    name = "tutor.chat"
+
+    def ready(self) -> None:
+        from lessons.extensions import registered as in_lessons
+        from tutor.chat.live.service import MeteredLiveService
+        from tutor.chat.panel import chat_panel
+
+        in_lessons.lesson_panels.append(chat_panel)
+        in_lessons.live_service = MeteredLiveService()
