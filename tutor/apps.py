@@ -8,7 +8,7 @@ from django.db.models.signals import post_migrate
 
 class AdminConfig(admin_apps.AdminConfig):
     default = False
-    default_site = "tutor.admin_site.AdminSite"
+    default_site = "tutor.admin_base.site.AdminSite"
 
 
 class TutorConfig(AppConfig):

@@ -6,6 +6,6 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tutor.settings")
 
 _django = get_asgi_application()
 
-from tutor.request_limits import limit_bodies  # noqa: E402 - it needs Django's apps
+from tutor.web.request_limits import limit_bodies  # noqa: E402 - it needs Django's apps
 
 application = limit_bodies(_django)

@@ -43,7 +43,7 @@ def _run(command: str) -> None:
     from django.core.management import execute_from_command_line
     from django.db import OperationalError, ProgrammingError
 
-    from tutor import starting
+    from tutor.operating import starting
 
     try:
         if command in _FIRST_STEPS and not {"-h", "--help"} & set(sys.argv):

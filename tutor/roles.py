@@ -9,15 +9,17 @@ from tutor.accounts.models import User
 AUTHORS = "Authors"
 INSTRUCTORS = "Instructors"
 
-_MAY_EDIT = {
-    AUTHORS: ("catalog", ["track", "lesson"]),
-    INSTRUCTORS: ("classes", ["classroom", "assignment"]),
-}
+_may_edit: dict[str, tuple[str, list[str]]] = {}
+
+
+def define(group: str, app: str, models: list[str]) -> None:
+    """What a new group may edit. The app that serves the group says so, as it starts."""
+    _may_edit[group] = app, models
 
 
 def create_groups(using: str, **_: object) -> None:
     """Only those that are missing, so that an owner's changes to one last."""
-    for name, (app, models) in _MAY_EDIT.items():
+    for name, (app, models) in sorted(_may_edit.items()):
         create_permissions(apps.get_app_config(app), verbosity=0, using=using)
         group, is_new = Group.objects.using(using).get_or_create(name=name)
         if is_new:

@@ -10,8 +10,8 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from lessons.sandbox.config import KIB, Config, Limits
-from tutor import addresses
-from tutor import environment as env
+from tutor.config import environment as env
+from tutor.config import network
 
 django_stubs_ext.monkeypatch()
 
@@ -32,8 +32,8 @@ DATA_DIR = Path(env.text("DATA_DIR", str(_default_data))).expanduser().resolve()
 HOST = env.matching("HOST", r"[\w.:%-]+", "a host's name or IP address", "127.0.0.1").lower()
 PORT = env.number("PORT", 8000, most=65535)
 # Listening everywhere with no SITE_URL is a laptop that serves a room.
-_is_classroom = HOST in addresses.EVERY_ADDRESS and not env.text("SITE_URL")
-NETWORK_ADDRESSES = addresses.on_the_network() if _is_classroom else []
+_is_classroom = HOST in network.EVERY_ADDRESS and not env.text("SITE_URL")
+NETWORK_ADDRESSES = network.on_the_network() if _is_classroom else []
 _host = [*NETWORK_ADDRESSES, "127.0.0.1"][0] if _is_classroom else HOST
 _site = env.address(
     "SITE_URL", f"http://[{_host}]:{PORT}" if ":" in _host else f"http://{_host}:{PORT}"
@@ -42,11 +42,11 @@ SITE_URL = _site.geturl()
 SITE_IS_LOOPBACK = env.is_loopback(HOST) and env.is_loopback(_site.hostname)
 
 DEBUG = env.switch("DEBUG", "off")
-DEFAULT_EXCEPTION_REPORTER_FILTER = "tutor.security.HideSecrets"
+DEFAULT_EXCEPTION_REPORTER_FILTER = "tutor.web.security.HideSecrets"
 _stored_key = env.stored_secret(DATA_DIR / "secret-key")
 SECRET_KEY = env.text("SECRET_KEY", _stored_key)
 ALLOWED_HOSTS = [_site.netloc.removesuffix(f":{_site.port}"), "localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += [*NETWORK_ADDRESSES, *addresses.host_names()] if _is_classroom else []
+ALLOWED_HOSTS += [*NETWORK_ADDRESSES, *network.host_names()] if _is_classroom else []
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES", "127.0.0.1,::1")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _site.scheme == "https"
@@ -136,19 +136,19 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "tutor.security.content_security_policy",
-    "tutor.static_files.StaticFilesMiddleware",
+    "tutor.web.security.content_security_policy",
+    "tutor.web.static_files.StaticFilesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "tutor.request_limits.RefusalMiddleware",
+    "tutor.web.request_limits.RefusalMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "tutor.security.refuse_nul_in_addresses",
-    "tutor.outages.OutageMiddleware",
+    "tutor.web.security.refuse_nul_in_addresses",
+    "tutor.web.outages.OutageMiddleware",
 ]
 
 ROOT_URLCONF = "tutor.urls"
@@ -160,7 +160,7 @@ REQUEST_BYTES = max(512, 8 * SANDBOX.limits.program_kib) * KIB
 # For staff in admin, where one form holds a whole lesson.
 DATA_UPLOAD_MAX_MEMORY_SIZE = max(2560 * KIB, REQUEST_BYTES)
 REQUEST_SECONDS = env.number("REQUEST_SECONDS", 30)
-SESSION_ENGINE = "tutor.sessions"
+SESSION_ENGINE = "tutor.web.sessions"
 
 TEMPLATES = [
     {

@@ -11,7 +11,7 @@ from lessons.runs.repeating import repeat
 from lessons.runs.tasks import scheduler
 from tutor.accounts.models import Usage
 from tutor.once.models import SentForm
-from tutor.sessions import SessionStore
+from tutor.web.sessions import SessionStore
 
 _PAUSE = timedelta(seconds=20)
 

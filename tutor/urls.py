@@ -1,9 +1,9 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from tutor import health
 from tutor.chat import views as chat
 from tutor.studio.views import status
+from tutor.web import health
 
 urlpatterns = [
     path("", include("lessons.pages.urls")),

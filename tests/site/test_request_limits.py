@@ -9,7 +9,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from tests.support.site import Learner, Site
-from tutor import sessions
+from tutor.web import sessions
 
 KIB = 1024
 

@@ -13,9 +13,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from tutor.accounts import addresses, mail
+from tutor.accounts.extensions import registered
 from tutor.accounts.models import User
 from tutor.accounts.resetting import reset_link
-from tutor.classes.invitations import is_invited
 
 _LONGEST_ADDRESS = 254
 _IF_YOURS = "If it is yours, sign in, or reset the password from the sign-in page."
@@ -33,7 +33,9 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return settings.SIGNUP == "open" or (settings.SIGNUP == "class" and is_invited(request))
+        if settings.SIGNUP == "class":
+            return any(is_invited(request) for is_invited in registered.invitations)
+        return settings.SIGNUP == "open"
 
     def clean_email(self, email: str) -> str:
         if len(email) > _LONGEST_ADDRESS:  # allauth would cut it to fit.

@@ -21,8 +21,8 @@ from tutor.accounts.allowance import allowance_of, grant_left, grant_messages
 from tutor.accounts.forms import AdminLoginForm, AdminUserForm
 from tutor.accounts.models import Budget, Plan, StripePrice, Usage, User
 from tutor.accounts.resetting import TERMS, reset_link
-from tutor.dates import PICK_DATES
-from tutor.records import RecordAdmin
+from tutor.admin_base.dates import PICK_DATES
+from tutor.admin_base.records import RecordAdmin
 
 _DAYS = 31
 _COSTLIEST = 30

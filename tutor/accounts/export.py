@@ -8,6 +8,7 @@ from asgiref.sync import sync_to_async
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F, QuerySet
 
+from tutor.accounts.extensions import registered
 from tutor.accounts.models import User
 
 
@@ -48,8 +49,7 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
         "runs": of_lessons(
             user.runs.filter(is_trial=False), "id created_at kind message timezone code report_json"
         ),
-        "chat": of_lessons(user.chat_messages, "created_at question reply model ending"),
-        "classes": user.memberships.values("joined_at", name=F("classroom__name")),
+        **{key: part(user.pk) for key, part in registered.export_parts.items()},
         "usage": user.usage.values("created_at", "kind", "state", "input_tokens", "output_tokens"),
     }
 

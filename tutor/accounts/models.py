@@ -11,6 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from tutor.accounts.extensions import registered
 from tutor.accounts.pricing import Tokens, published_cost
 
 ADDRESS_TAKEN = "Another account has this address."
@@ -18,9 +19,11 @@ ADDRESS_TAKEN = "Another account has this address."
 
 class PlanQuerySet(models.QuerySet["Plan"]):
     def held_by(self, user_id: int | OuterRef) -> "PlanQuerySet":
-        """An account's own plan, its classes', and PRO while that is paid for or granted."""
+        """An account's own plan, any that a source gives it, and PRO while paid for or granted."""
         users = User.objects.filter(pk=user_id if isinstance(user_id, int) else OuterRef(user_id))
-        given = Q(plan=OuterRef("pk")) | Q(classes__plan=OuterRef("pk"))
+        given = Q(plan=OuterRef("pk"))
+        for source in registered.plan_sources:
+            given |= source(OuterRef("pk"))
         lifted = Q(paid_until__gt=timezone.now()) | Q(pro_until__gte=timezone.localdate())
         return self.filter(
             Exists(users.filter(given)) | Q(Exists(users.filter(lifted)), pk=Plan.PRO)

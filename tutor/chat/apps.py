@@ -6,8 +6,11 @@ class ChatConfig(AppConfig):
 
     def ready(self) -> None:
         from lessons.extensions import registered as in_lessons
+        from tutor.accounts.extensions import registered as in_accounts
+        from tutor.chat import export
         from tutor.chat.live.service import MeteredLiveService
         from tutor.chat.panel import chat_panel
 
         in_lessons.lesson_panels.append(chat_panel)
         in_lessons.live_service = MeteredLiveService()
+        in_accounts.export_parts["chat"] = export.messages

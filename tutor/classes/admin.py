@@ -6,10 +6,10 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from lessons.pages.http import signed_in_user
+from tutor.admin_base.dates import PICK_DATES
 from tutor.classes import instructors
 from tutor.classes.forms import AssignmentFormSet, ClassroomForm
 from tutor.classes.models import Assignment, Classroom
-from tutor.dates import PICK_DATES
 
 
 class AssignmentInline(admin.TabularInline[Assignment, Classroom]):

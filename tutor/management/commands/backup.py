@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from tutor.backups import BackupError, back_up
+from tutor.operating.backups import BackupError, back_up
 
 
 class Command(BaseCommand):

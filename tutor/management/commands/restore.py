@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from tutor.backups import BackupError, restore
+from tutor.operating.backups import BackupError, restore
 
 
 class Command(BaseCommand):

@@ -16,11 +16,12 @@ from django.utils import timezone
 
 from lessons.catalog import reference
 from lessons.runs.models import Worker
-from tutor import environment, starting
 from tutor.accounts.models import User
 from tutor.chat import providers
-from tutor.processes import WorkerProcess
-from tutor.request_limits import HeadDeadlineProtocol
+from tutor.config import environment
+from tutor.operating import starting
+from tutor.operating.processes import WorkerProcess
+from tutor.web.request_limits import HeadDeadlineProtocol
 
 _SHUTDOWN_SECONDS = 3
 # Longer than a proxy or a typing learner leaves one idle, or a request may meet a closing socket.

@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from lessons.runs.models import Progress, Run
+from tutor.admin_base.records import RecordAdmin
 from tutor.chat.models import Message
-from tutor.records import RecordAdmin
 
 
 class UnfinishedFilter(admin.SimpleListFilter):

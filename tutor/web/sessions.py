@@ -11,6 +11,8 @@ VISITOR_AGE = timedelta(hours=2)
 
 
 class SessionStore(db.SessionStore):
+    """Its name salts each session's signature, so another name would sign everyone out."""
+
     def get_session_cookie_age(self) -> int:
         if SESSION_KEY in self:
             return super().get_session_cookie_age()

@@ -4,11 +4,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from django.contrib import admin
+from django.contrib.auth import get_user_model
 from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
-
-from tutor.accounts.models import User
 
 Record = TypeVar("Record", bound=Model)
 
@@ -36,9 +35,10 @@ class RecordAdmin(admin.ModelAdmin[Record]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Record], search_term: str
     ) -> tuple[QuerySet[Record], bool]:
-        if not (email := User.objects.normalize_email(search_term)):
+        users = get_user_model().objects
+        if not (email := users.normalize_email(search_term)):
             return queryset, False
-        return queryset.filter(user=User.objects.filter(email=email).first() or 0), False
+        return queryset.filter(user=users.filter(email=email).first() or 0), False
 
     def get_list_select_related(self, request: HttpRequest) -> list[str]:
         return []  # With a join, SQLite may sort the whole table.
