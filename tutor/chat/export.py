@@ -9,4 +9,5 @@ from tutor.chat.models import Message
 
 def messages(user_id: int) -> QuerySet[Any, Any]:
     columns = ("created_at", "question", "reply", "model", "ending")
-    return Message.objects.filter(user=user_id).values(*columns, slug=F("lesson__slug"))
+    rows: QuerySet[Any, Any] = Message.objects.filter(user=user_id)
+    return rows.values(*columns, slug=F("lesson__slug"))
