@@ -55,7 +55,9 @@ def restated(text: str, stated: Mapping[str, object], values: Mapping[str, objec
     """Only what differs from `stated` is rewritten, so a manifest keeps its comments and layout."""
     manifest = tomlkit.parse(text)
     for key, value in values.items():
-        if stated.get(key) != value:
+        if value is None:
+            manifest.pop(key, None)
+        elif stated.get(key) != value:
             item = tomlkit.item(value)
             manifest[key] = item.multiline(True) if isinstance(item, tomlkit.items.Array) else item
     return manifest.as_string()

@@ -6,17 +6,27 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lessons.catalog.text_files import read_text, text_files_in
 from lessons.lab.values.manifests import SLUG, LessonError, TrackManifest, parse_manifest
-from lessons.lab.values.source import TRACK_PREFIX, LessonSource, syntax_fault
+from lessons.lab.values.mistakes import MISTAKES_FILE
+from lessons.lab.values.source import (
+    FOLDERS,
+    TRACK_PREFIX,
+    WORLD_FOLDERS,
+    LessonSource,
+    is_examiners_code,
+    syntax_fault,
+)
 from lessons.reference import glossary
 
 BUNDLED_COURSE = Path(__file__).parents[1] / "course"
 TEMPLATE = Path(__file__).parents[1] / "template"
-MAX_FILE_KIB = 256
 _MAX_GLOSSARY_KIB = 4096
 SUFFIXES = (".md", ".py", ".sql", ".toml")
-_PAGE_AND_MANIFESTS = ("lesson.md", "lesson.toml", "track.toml")
-_PROGRAM_FOLDERS = ("mistakes", "others")
+_PAGE_AND_MANIFESTS = ("lesson.md", "lesson.toml", "track.toml", MISTAKES_FILE)
+_LESSON_SIGNS = ("lesson.toml", "lesson.md", "solution.py", "solution/main.py")
+# Each holds programs: files of their own, and folders.
+_LISTS = ("mistakes", "others")
 # Keeps the folder in git even for a lesson that was published before its track had any file.
 _OWN_TRACK = {f"{TRACK_PREFIX}track.toml": "# This lesson uses these files, not its track's.\n"}
 
@@ -45,7 +55,7 @@ def read_course(folder: Path) -> list[TrackFolder]:
 def read_glossary(folder: Path) -> list[glossary.Entry]:
     if not (path := folder / glossary.FILE).is_file():
         return []
-    text = _read(path, _MAX_GLOSSARY_KIB)
+    text = read_text(path, _MAX_GLOSSARY_KIB)
     try:
         return glossary.read(text)
     except LessonError as error:
@@ -65,13 +75,13 @@ def find_lesson(name: str) -> LessonSource:
         known = ", ".join(sorted(bundled))
         raise LessonError(f"{name} is neither a lesson's folder nor one of: {known}")
     in_track = (folder.parent / "track.toml").is_file()
-    return _read_lesson(folder, _read_files(folder.parent) if in_track else {})
+    return _read_lesson(folder, _read_track_files(folder.parent) if in_track else {})
 
 
 def write_course(folder: Path, tracks: Sequence[TrackFolder]) -> list[Path]:
     """Returns the files removed: those that an earlier export wrote and this one would not."""
     files: dict[Path, str] = {}
-    earlier = [path for track in tracks for path in _paths(folder / track.slug)]
+    earlier = [path for track in tracks for path in _track_paths(folder / track.slug)]
     slugs = set()
     for track in tracks:
         files |= {folder / track.slug / name: text for name, text in track.files.items()}
@@ -82,18 +92,25 @@ def write_course(folder: Path, tracks: Sequence[TrackFolder]) -> list[Path]:
             slugs |= {slug, *lesson.manifest.former_slugs}
     for manifest in folder.glob("[!.]*/*/lesson.toml"):
         if manifest.parent.name in slugs:
-            for inner in ("", *_PROGRAM_FOLDERS, TRACK_PREFIX):
-                earlier += _paths(manifest.parent / inner)
+            earlier += _lesson_paths(manifest.parent) + _track_paths(manifest.parent / TRACK_PREFIX)
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    ours = {p for p in earlier if p.suffix in (".py", ".sql") or p.name in _PAGE_AND_MANIFESTS}
+    ours = {path for path in earlier if not _is_a_note(path)}
     stale = sorted(ours - set(files), key=lambda path: len(path.parts), reverse=True)
     for path in stale:
         path.unlink()
-        with suppress(OSError):  # Unless it holds something else.
-            path.parent.rmdir()
+        with suppress(OSError):  # As far as they hold nothing else.
+            for parent in path.relative_to(folder).parents[:-1]:
+                (folder / parent).rmdir()
     return stale
+
+
+def _is_a_note(path: Path) -> bool:
+    """An author's own, beside a manifest or among a lesson's programs. No run ever reads it."""
+    is_beside = any((path.parent / name).exists() for name in ("lesson.toml", "track.toml"))
+    is_read = path.suffix in (".py", ".sql") or path.name in _PAGE_AND_MANIFESTS
+    return not is_read and (is_beside or path.parent.name in _LISTS)
 
 
 def _folders_with(parent: Path, *signs: str) -> list[Path]:
@@ -102,27 +119,26 @@ def _folders_with(parent: Path, *signs: str) -> list[Path]:
 
 
 def _read_track(folder: Path) -> TrackFolder:
-    files = _read_files(folder)
+    files = _read_track_files(folder)
     if "track.toml" not in files:
         raise LessonError(f"{folder}/track.toml: the file is missing")
     parse_manifest(TrackManifest, str(folder / "track.toml"), files["track.toml"])
-    _parse(folder, files, list(files))
-    lessons = _folders_with(folder, "lesson.toml", "lesson.md", "solution.py")
+    _parse(folder, files, list(filter(is_examiners_code, files)))
+    lessons = _folders_with(folder, *_LESSON_SIGNS)
     return TrackFolder(
         _slug(folder), files, {_slug(path): _read_lesson(path, files) for path in lessons}
     )
 
 
 def _read_lesson(folder: Path, track_files: Mapping[str, str]) -> LessonSource:
-    files = _read_files(folder)
-    for name in _PROGRAM_FOLDERS:
-        files |= {f"{name}/{file}": text for file, text in _read_files(folder / name).items()}
-    lesson = LessonSource.of(files, _read_files(folder / TRACK_PREFIX) or track_files)
+    files = _read_all(folder, _lesson_paths(folder))
+    lesson = LessonSource.of(files, _read_track_files(folder / TRACK_PREFIX) or track_files)
     try:
         lesson.validate()
     except LessonError as error:
         raise LessonError(f"{folder}/{error}") from error
-    _parse(folder, files, ["solution.py", "checks.py", "model.py"])
+    must_parse = ("solution.py", "solution/", "checks.py", "model.py", "services/")
+    _parse(folder, files, [name for name in files if name.startswith(must_parse)])
     return lesson
 
 
@@ -136,22 +152,30 @@ def _paths(folder: Path) -> list[Path]:
     return [p for p in sorted(folder.glob("[!.]*")) if p.suffix in SUFFIXES and p.is_file()]
 
 
-def _read_files(folder: Path) -> dict[str, str]:
-    return {path.name: _read(path) for path in _paths(folder)}
+def _lesson_paths(folder: Path) -> list[Path]:
+    paths = _paths(folder)
+    for name in FOLDERS:
+        if name in _LISTS:
+            paths += _paths(folder / name)
+            for program in _folders_with(folder / name, "main.py"):
+                paths += text_files_in(program)
+        else:
+            paths += text_files_in(folder / name)
+    return paths
 
 
-def _read(path: Path, most_kib: int = MAX_FILE_KIB) -> str:
-    if path.stat().st_size > most_kib * 1024:
-        raise LessonError(f"{path}: the file is over the limit of {most_kib} KiB")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise LessonError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from error
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise LessonError(f"{path}: line {line} holds a NUL character; save the file as UTF-8")
-    return text
+def _track_paths(folder: Path) -> list[Path]:
+    lessons = _folders_with(folder, *_LESSON_SIGNS)  # One may be named "world".
+    shared = [folder / name for name in WORLD_FOLDERS if folder / name not in lessons]
+    return _paths(folder) + [path for inner in shared for path in text_files_in(inner)]
+
+
+def _read_track_files(folder: Path) -> dict[str, str]:
+    return _read_all(folder, _track_paths(folder))
+
+
+def _read_all(folder: Path, paths: list[Path]) -> dict[str, str]:
+    return {path.relative_to(folder).as_posix(): read_text(path) for path in paths}
 
 
 def _slug(folder: Path) -> str:

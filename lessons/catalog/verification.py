@@ -1,9 +1,10 @@
-"""What proves a lesson: the programs to run, and how each must come out."""
+"""What verifies a lesson: the programs to run, and how each must come out."""
 
 from dataclasses import dataclass
 
 from lessons.lab.values.invisible import looks_like
 from lessons.lab.values.page import examples, expected_output, matches
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
@@ -12,11 +13,11 @@ _NO_PAGE = "The page is empty. Write what the lesson teaches, and what the learn
 
 
 @dataclass(frozen=True)
-class Claim:
-    """What a lesson says of one of its programs."""
+class Expectation:
+    """How one of a lesson's programs must come out."""
 
     name: str
-    code: str
+    program: Program
     passes: bool
     is_graded: bool = True
     output: str | None = None
@@ -24,7 +25,7 @@ class Claim:
     flaw: str = ""  # What is wrong whatever the run shows.
 
     def fault(self, report: Report) -> str:
-        """Empty if the report bears the claim out."""
+        """Empty if the report is as expected."""
         if self.flaw:
             return self.flaw
         if report.verdict is Verdict.UNAVAILABLE:
@@ -40,18 +41,26 @@ class Claim:
         return ""
 
 
-def claims(lesson: LessonSource) -> list[Claim]:
-    empty = Claim("lesson.md", "pass", passes=True, is_graded=False, flaw=_NO_PAGE)
+def expectations(lesson: LessonSource) -> list[Expectation]:
+    empty = Expectation(
+        "lesson.md", Program.of("pass"), passes=True, is_graded=False, flaw=_NO_PAGE
+    )
+    output = expected_output(lesson.page)
     return [
         *([empty] if looks_like(lesson.page, "") else []),
-        Claim("solution.py", lesson.solution, passes=True, output=expected_output(lesson.page)),
-        Claim("starter.py", lesson.starter, passes=False),
-        *(Claim(name, code, passes=True) for name, code in lesson.others.items()),
-        *(Claim(m.name, m.code, passes=False, message=m.expected) for m in lesson.mistakes),
+        Expectation(lesson.path_of("solution"), lesson.solution, passes=True, output=output),
+        Expectation(lesson.path_of("starter"), lesson.starter, passes=False),
+        *(Expectation(name, program, passes=True) for name, program in lesson.others.items()),
         *(
-            Claim(
+            Expectation(
+                each.name, each.program, passes=False, message=each.expected, flaw=each.fault
+            )
+            for each in lesson.mistakes
+        ),
+        *(
+            Expectation(
                 f"lesson.md, the example at line {example.line}",
-                example.code,
+                Program.of(example.code),
                 passes=True,
                 is_graded=False,
                 output=example.output,
@@ -64,8 +73,8 @@ def claims(lesson: LessonSource) -> list[Claim]:
 def verify(grader: Grader, lesson: LessonSource) -> dict[str, str]:
     """Each program's fault, by its name."""
     return {
-        claim.name: claim.fault(
-            grader.grade(lesson, claim.code, graded=claim.is_graded, for_author=True)
+        each.name: each.fault(
+            grader.grade(lesson, each.program, graded=each.is_graded, for_author=True)
         )
-        for claim in claims(lesson)
+        for each in expectations(lesson)
     }

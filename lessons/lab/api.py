@@ -1,19 +1,13 @@
-"""All that a lesson's `checks.py` and `model.py` may rely on. See docs/lesson-api.md."""
+"""All that a lesson's checks, model and services may rely on. See docs/lesson-api.md."""
 
-from lessons.lab.examiner.checks import (
-    Failure,
-    check,
-    expect,
-    expect_equal,
-    explain,
-    fail,
-    prepare,
-    summary,
-)
+from lessons.lab.examiner.checks import check, expect, expect_equal, explain, fail, prepare, summary
+from lessons.lab.examiner.failures import Failure, Raised
 from lessons.lab.examiner.lab import Lab
-from lessons.lab.examiner.start import Program, Raised
+from lessons.lab.examiner.start import Start as Program
 from lessons.lab.examiner.trace import ToolUse
-from lessons.lab.examiner.worlds.database import Shop
+from lessons.lab.examiner.worlds.rows import Database
+from lessons.lab.examiner.worlds.service import Request, Response
+from lessons.lab.examiner.worlds.world import World
 from lessons.lab.values.conversation import (
     Call,
     Conversation,
@@ -26,21 +20,29 @@ from lessons.lab.values.conversation import (
 )
 from lessons.lab.values.crashes import Crash
 from lessons.lab.values.invisible import difference
+from lessons.lab.values.program import Place
+
+Shop = Database
 
 __all__ = [
     "Call",
     "Conversation",
     "Crash",
+    "Database",
     "Failure",
     "Lab",
+    "Place",
     "Program",
     "Raised",
     "Reply",
+    "Request",
+    "Response",
     "Result",
     "Shop",
     "Tool",
     "ToolUse",
     "Turn",
+    "World",
     "check",
     "difference",
     "expect",

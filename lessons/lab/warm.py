@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 from lessons.lab import api  # noqa: F401 - imported now, because the sandbox hides our files
 from lessons.lab.examiner.examination import examine
-from lessons.lab.examiner.model.threaded import practice_model
 from lessons.lab.examiner.rehearsal import rehearse, report_on
+from lessons.lab.examiner.threaded_model import practice_model
 from lessons.lab.learner import runner, warming
 from lessons.sandbox.server import serve
 

@@ -12,6 +12,7 @@ class Limits(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     program_kib: PositiveInt = 64
+    program_files: PositiveInt = 32
     cpu_seconds: PositiveInt = 5
     wall_seconds: PositiveInt = 10
     memory_mib: PositiveInt = 256
@@ -19,6 +20,7 @@ class Limits(BaseModel):
     threads: PositiveInt = 32
     output_kib: PositiveInt = 64
     model_calls: PositiveInt = 25
+    service_calls: PositiveInt = 200
 
 
 class Config(BaseModel):

@@ -26,7 +26,8 @@ class Runner(Protocol):
 
     def prepare(self, stacks: int) -> None: ...
 
-    def run(self, channel: Channel) -> NoReturn: ...
+    def run(self, channel: Channel) -> NoReturn:
+        """Its first frame says that it is ready, and names its `folder`."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Process:
 
     pid: int
     folder: Path
+    # The same folder, as the process itself sees it.
+    own_folder: str
     channel: Channel
     output: socket.socket
     stacks: socket.socket
@@ -73,11 +76,13 @@ class Launcher:
             end.close()
         channel = Channel(control[0], _PROGRAM_FRAME_BYTES)
         try:
-            channel.receive()
+            own_folder = channel.receive()["folder"]
         except EOFError:
             reason = output[0].recv(65536).decode(errors="replace")
             raise SandboxError(f"A program's process could not be isolated:\n{reason}") from None
-        return Process(answer["pid"], Path(answer["folder"]), channel, output[0], stacks[0])
+        return Process(
+            answer["pid"], Path(answer["folder"]), own_folder, channel, output[0], stacks[0]
+        )
 
     def interrupt(self, process: Process) -> None:
         """Make the process write where it is to its `stacks`."""

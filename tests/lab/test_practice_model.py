@@ -13,7 +13,7 @@ from pydantic_ai import Agent, NativeOutput
 
 from lessons.lab.api import say, together
 from lessons.lab.examiner.model import service
-from lessons.lab.examiner.model.threaded import practice_model
+from lessons.lab.examiner.threaded_model import practice_model
 from tests.support.strategies import json_values
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}

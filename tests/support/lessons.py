@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from lessons.lab import api  # noqa: F401 - so that loading a model does not import it afresh
 from lessons.lab.examiner.lesson_code import Importer
-from lessons.lab.examiner.model.threaded import practice_model
+from lessons.lab.examiner.threaded_model import practice_model
 
 
 def serving_model_of(lesson):

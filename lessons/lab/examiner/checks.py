@@ -3,35 +3,10 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
+from typing import Any, Literal, NoReturn
 
+from lessons.lab.examiner.failures import At, Failure
 from lessons.lab.values.invisible import difference
-from lessons.lab.values.report import Verdict
-
-if TYPE_CHECKING:
-    from lessons.lab.examiner.trace import ToolUse
-
-# Where to look: a line's number; a name that the program defines, or else text on one of its
-# lines; several of those, of which the first found counts; or a call in its trace.
-Place: TypeAlias = "int | str | tuple[str, ...] | ToolUse | None"
-
-
-class Failure(Exception):
-    """The program is at fault, and this says how."""
-
-    def __init__(
-        self,
-        message: str,
-        hint: str = "",
-        at: Place = None,
-        verdict: Verdict = Verdict.FAILED,
-    ) -> None:
-        super().__init__(message)
-        self.message = message
-        self.hint = hint
-        self.at = at
-        self.verdict = verdict
-
 
 Role = Literal["prepare", "check", "summary", "explain"]
 
@@ -54,7 +29,7 @@ def check(function: Callable[..., None]) -> Hook:
 
 
 def prepare(function: Callable[..., None]) -> Hook:
-    """Runs before the program's first start: the place to hide rows in the shop."""
+    """Runs before the program's first start: the place to hide rows and files in its world."""
     return Hook("prepare", function)
 
 
@@ -68,17 +43,17 @@ def explain(function: Callable[..., None]) -> Hook:
     return Hook("explain", function)
 
 
-def fail(message: str, *, hint: str = "", at: Place = None) -> NoReturn:
+def fail(message: str, *, hint: str = "", at: At = None) -> NoReturn:
     raise Failure(message, hint, at)
 
 
-def expect(condition: object, message: str, *, hint: str = "", at: Place = None) -> None:
+def expect(condition: object, message: str, *, hint: str = "", at: At = None) -> None:
     if not condition:
         fail(message, hint=hint, at=at)
 
 
 def expect_equal(
-    seen: object, expected: object, what: str, *, hint: str = "", at: Place = None
+    seen: object, expected: object, what: str, *, hint: str = "", at: At = None
 ) -> None:
     if seen != expected:
         message = f"{what} is {seen!r:.300}, where {expected!r:.300} was expected."

@@ -3,15 +3,20 @@
 import time
 from dataclasses import replace
 
-from lessons.lab.examiner.checks import Failure, Place
+from lessons.lab.examiner import hidden_libraries
+from lessons.lab.examiner.failures import At, Failure, Raised
 from lessons.lab.examiner.lab import Lab
 from lessons.lab.examiner.lesson_code import LessonCode
 from lessons.lab.examiner.model.live import relayed_model
-from lessons.lab.examiner.start import Raised
+from lessons.lab.examiner.places import Places
+from lessons.lab.examiner.start import Setup
+from lessons.lab.examiner.supervisor import Clock
 from lessons.lab.examiner.trace import ToolUse
-from lessons.lab.examiner.worlds.tables import tables
+from lessons.lab.examiner.worlds.world import InitialWorld
 from lessons.lab.values.job import Job
+from lessons.lab.values.program import MAIN, Place, Program
 from lessons.lab.values.report import CheckResult, Report, RequestStep, Verdict
+from lessons.lab.values.source import LessonSource
 from lessons.sandbox.frames import Frame
 from lessons.sandbox.server import Cell
 
@@ -25,20 +30,28 @@ def examine(frame: Frame, cell: Cell) -> Frame:
     began = time.perf_counter()
     report = _Examination(Job.model_validate(frame), cell).report()
     report.duration_ms = round((time.perf_counter() - began) * 1000, 1)
-    return report.model_dump(mode="json")
+    return report.model_dump(mode="json", exclude={"shop"})
 
 
 class _Examination:
     def __init__(self, job: Job, cell: Cell) -> None:
         self.job = job
-        self.lesson = LessonCode(job.files, job.compiled)
+        source, program = LessonSource(job.files), Program(job.program)
+        self.lesson = LessonCode(job.files, job.compiled, source.world.services)
         model = self.lesson.model
         if job.live_seconds:
             model = relayed_model(cell.ask_worker)
             cell = replace(
                 cell, limits=cell.limits.model_copy(update={"wall_seconds": job.live_seconds})
             )
-        self.lab = Lab(job, cell, model)
+        world = InitialWorld(
+            source.world, self.lesson.answers, {*program, *source.given}, cell.limits
+        )
+        clock = Clock(cell.limits.wall_seconds)
+        self.setup = Setup(
+            program, source.given, Places(program), world, job.model_calls, cell, clock
+        )
+        self.lab = Lab(job, self.setup, model)
         self.checks = self.lesson.hooks("check") if job.graded else []
         labels = [RUNS_TO_ITS_END, *(check.label for check in self.checks)]
         self.results = [CheckResult(name=label) for label in labels]
@@ -56,22 +69,26 @@ class _Examination:
         failure, program = self.failure, self.lab.program
         at = failure.at if failure else None
         said = f"{failure.message}\n{failure.hint}" if failure else ""
+        place = self._place_for(at)
+        remarks = hidden_libraries.remarks(self.setup.program)
         return Report(
             verdict=failure.verdict if failure else Verdict.PASSED,
             message=failure.message[:_MESSAGE_CHARS] if failure else "",
             hint=failure.hint[:_MESSAGE_CHARS] if failure else "",
-            line=self._line_for(at),
+            file=place.file if place else None,
+            line=place.line if place else None,
             step=self._step_for(at) if failure else None,
             output=program.printed.text(followed_by=self.closing_lines),
             checks=self.results,
+            remarks=[remark for remark in remarks if f"`{remark.file}` hides" not in said],
             trace=program.trace.steps,
-            shop=tables(self.lab.stock, program.shop, said, self.lab.last_shops()),
+            world=self.setup.world.views(program.world, said, self.lab.last_worlds()),
             files=self.files,
         )
 
     def _run_program(self) -> bool:
         try:
-            if not self.job.code.strip():
+            if self.setup.program.is_blank:
                 raise Failure("Your program is empty.", "Write it in the editor, then run again.")
             self.lab.program.run(self.job.timezone, self.job.arguments, self.job.now)
         except Raised as raised:
@@ -122,18 +139,20 @@ class _Examination:
             hint=failure.hint[:_MESSAGE_CHARS],
         )
 
-    def _line_for(self, at: Place) -> int | None:
+    def _place_for(self, at: At) -> Place | None:
         if isinstance(at, ToolUse | str):
             at = (at if isinstance(at, str) else at.name,)
-        line = self.lab.line_of(*at) if isinstance(at, tuple) else at
-        return line if line and 0 < line <= self.job.code.count("\n") + 1 else None
+        if isinstance(at, tuple):
+            return self.setup.places.find(*at)
+        place = Place(MAIN, at) if isinstance(at, int) else at
+        return place if isinstance(place, Place) and self.setup.places.has(place) else None
 
-    def _step_for(self, at: Place) -> int | None:
+    def _step_for(self, at: At) -> int | None:
         trace = self.lab.program.trace
         if isinstance(at, ToolUse):
             return trace.step_of.get(at)
         last = trace.steps[-1] if trace.steps else None
         was_refused = isinstance(last, RequestStep) and last.refused
         # After a crash or a stop, or with no line to point at, the last step says most.
-        ended_there = was_refused or not self.results[0].passed or self._line_for(at) is None
+        ended_there = was_refused or not self.results[0].passed or self._place_for(at) is None
         return len(trace.steps) if last and ended_there else None

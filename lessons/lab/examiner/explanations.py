@@ -6,11 +6,14 @@ import importlib.util
 import re
 from collections.abc import Sequence
 
-from lessons.lab.examiner.checks import Failure
+from lessons.lab.examiner import hidden_libraries
+from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.model import advice
 from lessons.lab.examiner.model.service import Exchange
+from lessons.lab.examiner.places import Places
 from lessons.lab.values import invisible
 from lessons.lab.values.crashes import Crash
+from lessons.lab.values.program import Place, Program
 from lessons.lab.values.report import Verdict
 
 _COURSE_PACKAGES = ("anthropic", "openai", "pydantic", "pydantic_ai", "fastapi", "httpx2")
@@ -111,7 +114,7 @@ _USUAL = [
     ),
     (
         r"OperationalError: database is locked",
-        "shop.db is locked by a change that another connection has not committed",
+        "the database is locked by a change that another connection has not committed",
         "Commit each change before you open another connection.",
     ),
     (
@@ -132,41 +135,45 @@ _USUAL = [
 ]
 
 
-def explain_crash(crash: Crash, code: str, exchanges: Sequence[Exchange]) -> Failure:
+def explain_crash(crash: Crash, program: Program, exchanges: Sequence[Exchange]) -> Failure:
     what, hint = (
-        _pasted_character(crash, code)
+        hidden_libraries.behind(crash, program)
+        or _pasted_character(crash, program)
         or _refusal(crash, exchanges)
-        or _missing_package(crash)
+        or _missing_package(crash, program)
         or _read_only(crash)
-        or _usual(crash, code)
+        or _usual(crash, program.get(crash.file or "", ""))
         or (
             f"it raised {str(crash)[:300].rstrip('.')}",
             "Read the traceback from its last line up.",
         )
     )
-    where = f"On line {crash.line}," if crash.line else "In your program,"
-    return Failure(f"{where} {what}.", hint, crash.line, Verdict.CRASHED)
+    where = f"On {Places(program).in_words(crash.place)}," if crash.place else "In your program,"
+    return Failure(f"{where} {what}.", hint, crash.place, Verdict.CRASHED)
 
 
-def _pasted_character(crash: Crash, code: str) -> tuple[str, str] | None:
-    lines = code.split("\n")
+def _pasted_character(crash: Crash, program: Program) -> tuple[str, str] | None:
+    lines = program.get(crash.file or "", "").split("\n")
     line = lines[crash.line - 1] if crash.line and 0 < crash.line <= len(lines) else ""
     # Only a character that the error itself quotes is to blame: in a string, any is welcome.
-    suspects = line if crash.kind in _SYNTAX else code
+    suspects = line if crash.kind in _SYNTAX else "".join(program.values())
     for character in dict.fromkeys(filter(invisible.is_impostor, suspects)):
         spellings = (character, f"U+{ord(character):04X}", ascii(character)[1:-1])
         quoted = any(spelling in crash.message for spelling in spellings)
         unclosed = "unterminated" in crash.message and "quote" in invisible.name(character)
         if unclosed or (quoted and crash.kind in (*_SYNTAX, "OperationalError", "KeyError")):
-            number = (
-                crash.line if character in line else code[: code.index(character)].count("\n") + 1
-            )
-            place = "" if number == crash.line else f" on line {number}"
+            elsewhere = _first(character, program)
+            place = "" if character in line else f" on {Places(program).in_words(elsewhere)}"
             return (
                 f"the program trips over {invisible.name(character)}{place}",
                 "Such characters come from pasting. Delete it and type that part again.",
             )
     return None
+
+
+def _first(character: str, program: Program) -> Place:
+    file, text = next(pair for pair in program.items() if character in pair[1])
+    return Place(file, text.count("\n", 0, text.index(character)) + 1)
 
 
 def _refusal(crash: Crash, exchanges: Sequence[Exchange]) -> tuple[str, str] | None:
@@ -178,9 +185,15 @@ def _refusal(crash: Crash, exchanges: Sequence[Exchange]) -> tuple[str, str] | N
     return (f"{what}. {first}", rest) if rest else (what, refusal.advice)
 
 
-def _missing_package(crash: Crash) -> tuple[str, str] | None:
+def _missing_package(crash: Crash, program: Program) -> tuple[str, str] | None:
     if not (found := re.match(r"ModuleNotFoundError: No module named '(.*?)'", str(crash))):
         return None
+    modules = {file.removesuffix(".py").replace("/", "."): file for file in program.python}
+    for module in difflib.get_close_matches(found[1], sorted(modules.keys() - {"main"}), 1, 0.7):
+        return (
+            f"there is no module `{found[1]}`",
+            f"Your file `{modules[module]}` is imported as `{module}`.",
+        )
     installed = ", ".join(name for name in _COURSE_PACKAGES if importlib.util.find_spec(name))
     return (
         f"`{found[1]}` is not installed. You can import Python's standard library and {installed}",

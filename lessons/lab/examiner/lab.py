@@ -3,21 +3,19 @@
 import ast
 import json
 import random
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from lessons.lab.examiner.checks import Failure
-from lessons.lab.examiner.start import Program, Raised, in_context
-from lessons.lab.examiner.supervisor import Clock
+from lessons.lab.examiner.failures import Failure, Raised, in_context
+from lessons.lab.examiner.start import Setup, Start
 from lessons.lab.examiner.trace import ToolUse
-from lessons.lab.examiner.worlds.database import Row, Shop, Stock
+from lessons.lab.examiner.worlds.rows import Database, Row
+from lessons.lab.examiner.worlds.world import World
 from lessons.lab.values.conversation import Conversation, LessonModel, Reply, parse_text, say
 from lessons.lab.values.job import Job
-from lessons.lab.values.source import LessonSource
-from lessons.sandbox.server import Cell
+from lessons.lab.values.program import MAIN, Place
 
 # What a sound function may raise when it is called after its program has tidied up, or with
 # other names for its arguments than its schema gives.
@@ -25,38 +23,47 @@ _TIDIED_AWAY = {"AttributeError", "NameError", "OperationalError", "ProgrammingE
 
 
 class Lab:
-    def __init__(self, job: Job, cell: Cell, model: LessonModel) -> None:
+    def __init__(self, job: Job, setup: Setup, model: LessonModel) -> None:
         self._job = job
-        self._cell = cell
+        self._setup = setup
         self._model = model
-        self._clock = Clock(cell.limits.wall_seconds)
-        self._starts: list[Program] = []
-        source = LessonSource(job.files)
-        self.stock = Stock(source.shop_sql, source.shop_file)
-        self.code = job.code
+        self._starts: list[Start] = []
+        self.files: Mapping[str, str] = setup.program
+        self.code = setup.program.main
         self.timezone = job.timezone
         self.random = random.Random(job.seed)
 
     @cached_property
-    def program(self) -> Program:
+    def program(self) -> Start:
         """The first start: the one whose output and trace the learner sees."""
-        return self._new_program(self._model)
+        return self._new_start(self._model)
 
     @property
-    def shop(self) -> Shop:
-        """The shop that every start begins with, hidden rows included."""
-        return self.stock.shop()
+    def world(self) -> World:
+        """What every start begins with, and all that is hidden in it."""
+        return self._setup.world.look()
+
+    @property
+    def shop(self) -> Database:
+        return self.world.shop
 
     def hide(self, table: str, **columns: Any) -> Row:
-        """Add a row that the learner has not seen. Only a `@prepare` function may."""
-        if "program" in vars(self):
-            raise RuntimeError("Rows must be hidden before the program starts: use @prepare.")
-        return self.stock.hide(table, columns)
+        """Add a row that the learner has not seen."""
+        self._require_no_start("Rows must be hidden")
+        database, table = self._setup.world.database_with(table)
+        return database.hide(table, columns)
 
     def hidden(self, table: str, **match: Any) -> list[Row]:
-        rows = self.shop.tables[table].items()
-        hidden = [row for id, row in rows if (table, id) in self.stock.hidden]
-        return [row for row in hidden if match.items() <= row.items()]
+        database, table = self._setup.world.database_with(table)
+        return [row for row in database.hidden_rows(table) if match.items() <= row.items()]
+
+    def hide_file(self, name: str, text: str) -> None:
+        self._require_no_start("Files must be hidden")
+        self._setup.world.files.hide(name, text)
+
+    def set_state(self, service: str, /, **state: Any) -> None:
+        self._require_no_start("A service's state must be set")
+        self._setup.world.services[service].state.update(state)
 
     def start(
         self,
@@ -66,9 +73,9 @@ class Lab:
         clock: datetime | None = None,
         before: Callable[..., object] | None = None,
         context: str = "The check started your program again.",
-    ) -> Program:
-        """Start the program again, with a fresh shop, and wait for its end."""
-        program = self._new_program(model or self._model)
+    ) -> Start:
+        """Start the program again, with a fresh world, and wait for its end."""
+        program = self._new_start(model or self._model)
         try:
             program.run(timezone or self.timezone, arguments, clock or self._job.now, before)
         except Failure as failure:
@@ -76,17 +83,17 @@ class Lab:
         return program
 
     def use_tool(self, name: str, /, **arguments: Any) -> ToolUse:
-        """Try one of the program's tools, and see what it returns and does to the shop.
+        """Try one of the program's tools, and see what it returns and does to the world.
 
         A direct call is nearly free. But a right program may have closed its connection by its
         end, and then the model asks for the tool in a new start.
         """
-        before = self.program.read_shop()
+        before = self.program.read_world()
         try:
             if self._left_connections_open:
                 value = self.program.call(name, **arguments)
                 text = value if isinstance(value, str) else json.dumps(value)
-                after = self.program.read_shop()
+                after = self.program.read_world()
                 return ToolUse(name, arguments, before, after, True, text, parse_text(value))
         except Raised as raised:
             if raised.crash.kind in _TIDIED_AWAY and (use := self._ask_for(name, arguments)):
@@ -100,41 +107,29 @@ class Lab:
             "Finish the steps that offer the tool to the model and run it.",
         )
 
-    def last_shops(self) -> list[Shop]:
-        """Each start's shop when it was last read, the latest start first."""
-        return [program.last_shop for program in reversed(self._starts)]
+    def last_worlds(self) -> list[World]:
+        """Each start's when it was last looked at, the latest start first."""
+        return [start.last_world for start in reversed(self._starts)]
 
-    @cached_property
+    @property
+    def trees(self) -> Mapping[str, ast.Module]:
+        """The syntax of each Python file, for pointing at a line. Empty if it does not parse."""
+        return self._setup.places.trees
+
+    @property
     def tree(self) -> ast.Module:
-        """The program's syntax, for pointing at a line. Empty if it does not parse."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.code)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return ast.Module([], [])
+        return self.trees[MAIN]
+
+    def place_of(self, *texts: str) -> Place | None:
+        return self._setup.places.find(*texts)
 
     def line_of(self, *texts: str) -> int | None:
-        """For the first of these that the program has: the line that defines it, or contains it."""
-        lines = list(enumerate(self.code.split("\n"), 1))
-        for text in texts:
-            containing = [n for n, line in lines if text in line and line.lstrip()[:1] != "#"]
-            if found := self._definitions.get(text) or containing:
-                return min(found)
-        return None
+        place = self.place_of(*texts)
+        return place.line if place else None
 
-    @cached_property
-    def _definitions(self) -> dict[str, list[int]]:
-        lines: dict[str, list[int]] = {}
-        for node in ast.walk(self.tree):
-            match node:
-                case (
-                    ast.FunctionDef(name=name)
-                    | ast.AsyncFunctionDef(name=name)
-                    | ast.ClassDef(name=name)
-                    | ast.Name(id=name, ctx=ast.Store())
-                ):
-                    lines.setdefault(name, []).append(node.lineno)
-        return lines
+    def _require_no_start(self, what: str) -> None:
+        if self._starts:
+            raise RuntimeError(f"{what} before the program starts: use @prepare.")
 
     @cached_property
     def _left_connections_open(self) -> bool:
@@ -148,8 +143,8 @@ class Lab:
         uses = self.start(model=model, context=context).uses_of(name)
         return next((use for use in uses if use.answered), None)
 
-    def _new_program(self, model: LessonModel) -> Program:
-        self._starts.append(Program(self._job, self._cell, self._clock, self.stock, model))
+    def _new_start(self, model: LessonModel) -> Start:
+        self._starts.append(Start(self._setup, model))
         return self._starts[-1]
 
 

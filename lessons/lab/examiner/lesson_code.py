@@ -1,4 +1,4 @@
-"""Loads a lesson's checks and model. Only ever done inside the sandbox: staff write this code."""
+"""Loads a lesson's checks, model and services. Only ever in the sandbox: staff write this code."""
 
 import base64
 import importlib
@@ -11,8 +11,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from lessons.lab.examiner.checks import Hook, Role
+from lessons.lab.examiner.worlds.service import Answer
 from lessons.lab.values.conversation import LessonModel
 
+_PACKAGES = ("track", "services", "track.services")
 _NOT_IN_THE_TRACK = (
     "The files that this lesson has from its track/ lack that. Add it to the track, or write it "
     "in the lesson's own file and remove the import."
@@ -20,10 +22,15 @@ _NOT_IN_THE_TRACK = (
 
 
 class LessonCode:
-    def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
+    def __init__(
+        self, files: Mapping[str, str], compiled: Mapping[str, str], services: Mapping[str, str]
+    ) -> None:
         sys.meta_path.insert(0, Importer(files, compiled))
         try:
             self.model: LessonModel = importlib.import_module("model").reply
+            self.answers: dict[str, Answer] = {
+                name: importlib.import_module(module).answer for name, module in services.items()
+            }
             members = vars(importlib.import_module("checks")).values()
         except ImportError as error:
             if (error.name or "").partition(".")[0] == "track":
@@ -38,7 +45,7 @@ class LessonCode:
 
 
 class Importer(MetaPathFinder, Loader):
-    """Imports `checks`, `model` and `track.*` from memory, so that no file ever holds them."""
+    """Imports the lesson's modules from memory, so that no file ever holds them."""
 
     def __init__(self, files: Mapping[str, str], compiled: Mapping[str, str]) -> None:
         self._files = files
@@ -47,8 +54,8 @@ class Importer(MetaPathFinder, Loader):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name == "track" or _filename(name) in self._files:
-            return ModuleSpec(name, self, is_package=name == "track")
+        if name in _PACKAGES or _filename(name) in self._files:
+            return ModuleSpec(name, self, is_package=name in _PACKAGES)
         return None
 
     def exec_module(self, module: ModuleType) -> None:

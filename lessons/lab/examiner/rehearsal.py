@@ -7,13 +7,17 @@ import socket
 import sqlite3
 from contextlib import closing
 
+from lessons.lab.examiner.http import HttpRequest, HttpServer
 from lessons.lab.examiner.model import service
-from lessons.lab.examiner.model.server import ModelServer
 from lessons.lab.examiner.trace import Trace
-from lessons.lab.examiner.worlds.database import FILENAME, Shop, ShopFile, Stock
+from lessons.lab.examiner.worlds.part import Folders
+from lessons.lab.examiner.worlds.world import BuiltWorld, InitialWorld, World
 from lessons.lab.values.conversation import Conversation, Reply
 from lessons.lab.values.job import Job
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
+from lessons.lab.values.source import LessonSource
+from lessons.lab.values.world import SHOP
 from lessons.sandbox.server import Cell
 
 _SHOP = "CREATE TABLE things (id INTEGER PRIMARY KEY, name TEXT NOT NULL)"
@@ -29,22 +33,24 @@ _REQUEST = f"POST /v1/messages HTTP/1.1\r\nHost: h\r\nContent-Length: {len(_BODY
 
 
 def rehearse(cell: Cell) -> None:
-    Job.model_validate({"files": {}, "code": "", "seed": 0, "timezone": "", "model_calls": 0})
+    files, program = {"shop.sql": _SHOP}, dict(Program.of(""))
+    Job(files=files, program=program, seed=0, timezone="", model_calls=0)
     folder = cell.folder / "rehearsal"
     folder.mkdir()
-    stock = Stock(_SHOP)
-    stock.hide("things", {"name": "thing"})
-    shop = ShopFile(stock, folder, cell.folder)
-    trace = Trace(shop.read())
-    with closing(sqlite3.connect(folder / FILENAME, isolation_level=None)) as db:
+    initial = InitialWorld(LessonSource(files).world, {}, program, cell.limits)
+    initial.databases[SHOP].hide("things", {"name": "thing"})
+    world = BuiltWorld(initial, Folders(folder, cell.folder))
+    trace = Trace(world.look())
+    with closing(sqlite3.connect(folder / SHOP, isolation_level=None)) as db:
         db.execute("DELETE FROM things")
-    trace.note_shop(shop.read())
+    trace.note_world(world.look())
     trace.note_exchange(_one_exchange())
-    Report(verdict=Verdict.PASSED, trace=trace.steps).model_dump(mode="json")
+    views = initial.views(trace.world, "", [])
+    Report(verdict=Verdict.PASSED, trace=trace.steps, world=views).model_dump(mode="json")
 
 
 def report_on(exchanges: list[service.Exchange]) -> None:
-    trace = Trace(Shop())
+    trace = Trace(World())
     for exchange in exchanges:
         trace.note_exchange(exchange)
     Report(verdict=Verdict.PASSED, trace=trace.steps).model_dump(mode="json")
@@ -53,12 +59,12 @@ def report_on(exchanges: list[service.Exchange]) -> None:
 def _one_exchange() -> service.Exchange:
     exchanges: list[service.Exchange] = []
 
-    def handle(method: str, target: str, body: bytes) -> service.Exchange:
-        exchanges.append(service.answer(_reply, method, target, body))
+    def handle(request: HttpRequest) -> service.Exchange:
+        exchanges.append(service.answer(_reply, request.method, request.target, request.body))
         return exchanges[-1]
 
     selector = selectors.PollSelector()
-    with closing(ModelServer(selector, handle)) as server, socket.socket() as client:
+    with closing(HttpServer(selector, handle)) as server, socket.socket() as client:
         client.connect(server.address)
         client.sendall(_REQUEST.encode())
         while not exchanges:

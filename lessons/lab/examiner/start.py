@@ -1,7 +1,8 @@
 """One start of the learner's program, as a check sees it."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -9,18 +10,22 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ValidationError
 
 from lessons.lab.examiner import stops
-from lessons.lab.examiner.checks import Failure
 from lessons.lab.examiner.explanations import explain_crash
+from lessons.lab.examiner.failures import Failure, Raised, in_context
+from lessons.lab.examiner.http import HttpRequest, HttpResponse
 from lessons.lab.examiner.model import service
 from lessons.lab.examiner.output import Output
+from lessons.lab.examiner.places import Places
 from lessons.lab.examiner.supervisor import Clock, Supervisor
 from lessons.lab.examiner.trace import ToolUse, Trace
-from lessons.lab.examiner.worlds.database import Shop, ShopFile, Stock
+from lessons.lab.examiner.worlds.part import Folders
 from lessons.lab.examiner.worlds.reading import read_plain_file
+from lessons.lab.examiner.worlds.rows import Database
+from lessons.lab.examiner.worlds.world import BuiltWorld, InitialWorld, World
 from lessons.lab.values import probes
 from lessons.lab.values.conversation import Conversation, LessonModel, Tool
 from lessons.lab.values.crashes import Crash
-from lessons.lab.values.job import Job
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Verdict
 from lessons.sandbox.config import KIB
 from lessons.sandbox.frames import Frame
@@ -29,12 +34,17 @@ from lessons.sandbox.server import Cell
 _FILE_BYTES = 64 * KIB
 
 
-class Raised(Failure):
-    """The program, or a function of it that a check called, raised an exception."""
+@dataclass(frozen=True)
+class Setup:
+    """What all the starts of one run share."""
 
-    def __init__(self, failure: Failure, crash: Crash) -> None:
-        super().__init__(failure.message, failure.hint, failure.at, failure.verdict)
-        self.crash = crash
+    program: Program
+    given: Mapping[str, str]
+    places: Places
+    world: InitialWorld
+    model_calls: int
+    cell: Cell
+    clock: Clock
 
 
 class _Answer(BaseModel):
@@ -43,16 +53,16 @@ class _Answer(BaseModel):
     crash: Crash | None = None
 
 
-class Program:
-    def __init__(
-        self, job: Job, cell: Cell, clock: Clock, stock: Stock, model: LessonModel
-    ) -> None:
-        self._job = job
-        self._limits = cell.limits
+class Start:
+    """Authors know it as `Program`."""
+
+    def __init__(self, setup: Setup, model: LessonModel) -> None:
+        self._setup = setup
+        self._limits = setup.cell.limits
         self._model = model
-        self._supervisor = Supervisor(cell, clock, self._serve)
-        self._shop_file = ShopFile(stock, self._supervisor.folder, cell.folder)
-        self.last_call = self.trace = Trace(self._shop_file.read())
+        self._supervisor = Supervisor(setup.cell, setup.clock, self._serve, setup.places)
+        self._world = BuiltWorld(setup.world, Folders(self._supervisor.folder, setup.cell.folder))
+        self.last_call = self.trace = Trace(self._world.last)
         self.printed = self._supervisor.output
 
     def run(
@@ -65,10 +75,13 @@ class Program:
         self._zone = ZoneInfo(timezone)
         self._skew = clock - datetime.now(UTC) if clock else timedelta()
         self.began = self.now()
+        server = self._supervisor.server
+        addresses = server.environment | self._world.environment(server.url)
         order = {
-            "source": self._job.code,
+            "program": dict(self._setup.program),
+            "given": self._setup.given,
             "arguments": list(arguments),
-            "environment": {**self._supervisor.server.environment, "TZ": timezone},
+            "environment": {**addresses, "TZ": timezone},
             "clock": clock.timestamp() if clock else None,
             "before": probes.pack(before) if before else None,
         }
@@ -76,23 +89,27 @@ class Program:
             status = self._ask(order).status
         finally:
             self.ended = self.now()
-            self._note_shop()
+            self._note_world()
         if status:
             raise Failure(
                 f"Your program exited with status {status}, which means that it failed.",
                 "`sys.exit` takes 0 or nothing for success. Any text or other number is an error.",
                 verdict=Verdict.CRASHED,
             )
-        self.read_shop()
+        self.read_world()
 
     @property
     def output(self) -> str:
         return self.printed.text()
 
     @property
-    def shop(self) -> Shop:
-        """The shop as the program left it when it ended."""
-        return self.trace.shop
+    def world(self) -> World:
+        """As the program left it when it ended."""
+        return self.trace.world
+
+    @property
+    def shop(self) -> Database:
+        return self.world.shop
 
     @property
     def model_calls(self) -> int:
@@ -114,13 +131,16 @@ class Program:
     def uses_of(self, name: str) -> list[ToolUse]:
         return self.trace.uses_of(name)
 
-    def read_shop(self) -> Shop:
-        """The shop as it stands now, after any calls that checks have made."""
-        return self._shop_file.read()
+    def read_world(self) -> World:
+        """As it stands now, after any calls that checks have made."""
+        return self._world.look()
+
+    def read_shop(self) -> Database:
+        return self.read_world().shop
 
     @property
-    def last_shop(self) -> Shop:
-        return self._shop_file.last
+    def last_world(self) -> World:
+        return self._world.last
 
     def now(self) -> datetime:
         """What the program's clock says, in its time zone."""
@@ -129,7 +149,7 @@ class Program:
     def read_file(self, name: str) -> str | None:
         """The start of a file that the program wrote in its folder, if there is such a file."""
         try:
-            data = read_plain_file(self._supervisor.folder / name, _FILE_BYTES)
+            data = read_plain_file(self._supervisor.folder, name, _FILE_BYTES)
         except OSError:
             return None
         return data.decode(errors="replace")
@@ -158,7 +178,7 @@ class Program:
     def _ask_after_the_end(self, request: Frame) -> Any:
         # What a check's own call prints or sends is no part of this start's record.
         self._supervisor.output = Output(self._limits.output_kib)
-        self.last_call = Trace(self.trace.shop)
+        self.last_call = Trace(self._world.last)
         return self._ask(request).value
 
     def _ask(self, request: Frame) -> _Answer:
@@ -172,33 +192,28 @@ class Program:
         if crash := answer.crash:
             limit = stops.limit_behind(crash, self._limits)
             failure = (
-                stops.at_line(limit, crash.line)
+                stops.at_place(limit, crash.place, self._setup.places)
                 if limit
-                else explain_crash(crash, self._job.code, self.last_call.exchanges)
+                else explain_crash(crash, self._setup.program, self.last_call.exchanges)
             )
             raise Raised(failure, crash)
         return answer
 
-    def _serve(self, method: str, target: str, body: bytes) -> service.Exchange:
-        if len(self.last_call.exchanges) >= self._job.model_calls:
-            raise stops.model_calls(self._job.model_calls, self.last_call.exchanges)
-        self._note_shop()
-        exchange = service.answer(self._model, method, target, body)
+    def _serve(self, request: HttpRequest) -> HttpResponse:
+        self._note_world()
+        if ask_the_service := self._world.service_for(request):
+            return ask_the_service()
+        if len(self.last_call.exchanges) >= self._setup.model_calls:
+            raise stops.model_calls(self._setup.model_calls, self.last_call.exchanges)
+        exchange = service.answer(self._model, request.method, request.target, request.body)
         self.last_call.note_exchange(exchange)
         return exchange
 
-    def _note_shop(self) -> None:
-        # In mid-run a thread may be writing. A shop that stays unreadable fails at the end.
+    def _note_world(self) -> None:
+        # In mid-run a thread may be writing. A world that stays unreadable fails at the end.
         with contextlib.suppress(Failure):
-            self.last_call.note_shop(self.read_shop())
-
-
-def in_context(failure: Failure, context: str) -> Failure:
-    """Say what the check was doing. The program's own run was fine, so this is no crash."""
-    verdict = Verdict.STOPPED if failure.verdict is Verdict.STOPPED else Verdict.FAILED
-    placed = Failure(f"{context} {failure.message}", failure.hint, failure.at, verdict)
-    return Raised(placed, failure.crash) if isinstance(failure, Raised) else placed
+            self.last_call.note_world(self.read_world())
 
 
 def _defines(program: object, names: list[str]) -> bool:
-    return all(name in vars(program) for name in names)
+    return all(hasattr(program, name) for name in names)

@@ -4,9 +4,11 @@ import errno
 import signal
 from collections.abc import Sequence
 
-from lessons.lab.examiner.checks import Failure
+from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.model.service import Exchange
+from lessons.lab.examiner.places import Places
 from lessons.lab.values.crashes import Crash
+from lessons.lab.values.program import Place
 from lessons.lab.values.report import Verdict
 from lessons.sandbox.config import Limits
 
@@ -17,10 +19,11 @@ def _stopped(message: str, hint: str) -> Failure:
     return Failure(message, hint, verdict=Verdict.STOPPED)
 
 
-def at_line(failure: Failure, line: int | None) -> Failure:
-    if line is None:
+def at_place(failure: Failure, place: Place | None, places: Places) -> Failure:
+    if place is None:
         return failure
-    return Failure(f"{failure.message} It was on line {line}.", failure.hint, line, failure.verdict)
+    message = f"{failure.message} It was on {places.in_words(place)}."
+    return Failure(message, failure.hint, place, failure.verdict)
 
 
 def wall_time(limits: Limits) -> Failure:
@@ -46,6 +49,13 @@ def model_calls(limit: int, exchanges: Sequence[Exchange]) -> Failure:
             "before you ask again.",
         )
     return _stopped(f"{message}.", "Your agent loop does not end. When should it stop asking?")
+
+
+def service_calls(limit: int) -> Failure:
+    return _stopped(
+        f"Your program was stopped at the limit of {limit} requests to a service.",
+        "Look for a loop that keeps asking. When should it give up?",
+    )
 
 
 def sudden_end(code: int) -> Failure:

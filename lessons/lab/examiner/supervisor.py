@@ -1,4 +1,4 @@
-"""Watches one program's process: serves its model calls, keeps its output, enforces its time."""
+"""Watches one program's process: serves its requests, keeps its output, enforces its time."""
 
 import selectors
 import socket
@@ -7,10 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from lessons.lab.examiner import stops
-from lessons.lab.examiner.checks import Failure
-from lessons.lab.examiner.model.server import Handler, ModelServer
+from lessons.lab.examiner.failures import Failure
+from lessons.lab.examiner.http import Handler, HttpServer
 from lessons.lab.examiner.output import Output
-from lessons.lab.values.crashes import line_in_stack_dump
+from lessons.lab.examiner.places import Places
+from lessons.lab.values.program import Place
 from lessons.sandbox.config import KIB
 from lessons.sandbox.frames import Frame, FrameError
 from lessons.sandbox.server import Cell
@@ -32,7 +33,8 @@ class Clock:
 
 
 class Supervisor:
-    def __init__(self, cell: Cell, clock: Clock, handler: Handler) -> None:
+    def __init__(self, cell: Cell, clock: Clock, handler: Handler, places: Places) -> None:
+        self._places = places
         self._cell = cell
         self._clock = clock
         self._process = cell.launcher.take()
@@ -40,7 +42,7 @@ class Supervisor:
         self._ended: Failure | None = None
         self.folder = self._process.folder
         self.output = Output(cell.limits.output_kib)
-        self.server = ModelServer(self._selector, handler)
+        self.server = HttpServer(self._selector, handler)
         self._process.output.setblocking(False)
         self._watch(self._process.output, self._read_output)
         self._watch(self._process.channel.socket, self._process.channel.fill)
@@ -91,28 +93,28 @@ class Supervisor:
 
     def _stop(self, failure: Failure) -> Failure:
         self._cell.launcher.interrupt(self._process)
-        line = self._last_line()
+        place = self._last_place()
         self._cell.launcher.end(self._process)
-        return stops.at_line(failure, line)
+        return stops.at_place(failure, place, self._places)
 
     def _give_up(self) -> None:
         """A stack arrives unasked only at the CPU limit, or as the process dies."""
         raise EOFError
 
     def _cause_of_death(self) -> Failure:
-        line = self._last_line()
+        place = self._last_place()
         exit = self._cell.launcher.end(self._process)
         limits = self._cell.limits
         is_spent = exit.cpu_seconds >= limits.cpu_seconds * _CPU_MARGIN
         failure = stops.cpu_time(limits) if is_spent else stops.sudden_end(exit.code)
-        return stops.at_line(failure, line)
+        return stops.at_place(failure, place, self._places)
 
-    def _last_line(self) -> int | None:
+    def _last_place(self) -> Place | None:
         """Read the stacks that the process is writing, until it dies or falls silent."""
         deadline = time.monotonic() + _DUMP_SECONDS
-        dump, line = b"", None
+        dump, place = b"", None
         while len(dump) < _DUMP_BYTES and (left := deadline - time.monotonic()) > 0:
-            self._process.stacks.settimeout(min(left, _DUMP_PAUSE_SECONDS) if line else left)
+            self._process.stacks.settimeout(min(left, _DUMP_PAUSE_SECONDS) if place else left)
             try:
                 data = self._process.stacks.recv(_DUMP_BYTES)
             except (TimeoutError, ConnectionError):
@@ -120,5 +122,6 @@ class Supervisor:
             if not data:
                 break
             dump += data
-            line = line_in_stack_dump(dump.decode(errors="replace"))
-        return line
+            text = dump.decode(errors="replace")
+            place = self._places.in_stack_dump(text, self._process.own_folder)
+        return place

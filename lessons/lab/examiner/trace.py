@@ -1,29 +1,27 @@
-"""What the examiner saw an agent do: its requests, its tools and its changes to the shop."""
+"""What the examiner saw an agent do: its requests, its tools and its changes to the world."""
 
 import json
 from dataclasses import dataclass, field
 from typing import Any
 
 from lessons.lab.examiner.model.service import Exchange
-from lessons.lab.examiner.worlds.database import Shop
+from lessons.lab.examiner.text_budget import TextBudget
+from lessons.lab.examiner.worlds.rows import Database
+from lessons.lab.examiner.worlds.world import World
+from lessons.lab.values.changes import RowChange
 from lessons.lab.values.conversation import Conversation, Result
 from lessons.lab.values.report import (
     ReplyStep,
     RequestStep,
-    Row,
-    RowChange,
     Said,
-    ShopChangeStep,
     Step,
     ToolCallStep,
     ToolResultStep,
 )
 from lessons.sandbox.config import KIB
 
-_TEXT_CHARS = 4000
 _NAME_CHARS = 200
 _LISTED = 20
-# A program decides how much it sends, so all the text in one trace shares a budget.
 _TRACE_CHARS = 768 * KIB
 
 
@@ -33,13 +31,21 @@ class ToolUse:
 
     name: str
     arguments: Any
-    before: Shop
-    after: Shop
+    world_before: World
+    world_after: World
     answered: bool = False
     # The result as it was sent, and as data if it was JSON or Python's `str()` of data.
     text: str = ""
     value: Any = None
     is_error: bool = False
+
+    @property
+    def before(self) -> Database:
+        return self.world_before.shop
+
+    @property
+    def after(self) -> Database:
+        return self.world_after.shop
 
     @property
     def changes(self) -> list[RowChange]:
@@ -48,14 +54,18 @@ class ToolUse:
 
 @dataclass
 class Trace:
-    shop: Shop
+    world: World
     exchanges: list[Exchange] = field(default_factory=list)
     uses: list[ToolUse] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     step_of: dict[ToolUse, int] = field(default_factory=dict)
     _waiting: dict[str, ToolUse] = field(default_factory=dict)
     _last_chat: Conversation | None = None
-    _chars_left: int = _TRACE_CHARS
+    _budget: TextBudget = field(default_factory=lambda: TextBudget(_TRACE_CHARS))
+
+    @property
+    def shop(self) -> Database:
+        return self.world.shop
 
     @property
     def model_calls(self) -> int:
@@ -75,14 +85,9 @@ class Trace:
         """Each time that the model asked for a tool."""
         return [use for use in self.uses if use.name == name]
 
-    def note_shop(self, shop: Shop) -> None:
-        if changes := shop.changes_since(self.shop):
-            rows = [
-                RowChange(table=c.table, before=self._row(c.before), after=self._row(c.after))
-                for c in changes[:_LISTED]
-            ]
-            self.steps.append(ShopChangeStep(rows=rows, left_out=len(changes) - len(rows)))
-        self.shop = shop
+    def note_world(self, world: World) -> None:
+        self.steps += world.steps_since(self.world, self._budget)
+        self.world = world
 
     def note_exchange(self, exchange: Exchange) -> None:
         self.exchanges.append(exchange)
@@ -94,18 +99,18 @@ class Trace:
                     self._note_result(result)
             request.model = chat.model[:_NAME_CHARS]
             request.new = self._new_in(chat)
-            request.tools = [self._clip(name) for name in list(chat.tools)[:_LISTED]]
+            request.tools = [self._budget.clip(name) for name in list(chat.tools)[:_LISTED]]
             request.tokens = reply.tokens_read(chat) if reply else 0
         request.refused = exchange.refusal.message if exchange.refusal else ""
-        request.wire = self._clip(exchange.request.decode(errors="replace"), 64 * KIB)
+        request.wire = self._budget.clip(exchange.request.decode(errors="replace"), 64 * KIB)
         self.steps.append(request)
         if reply:
-            wire = self._clip(json.dumps(exchange.response, ensure_ascii=False), 64 * KIB)
+            wire = self._budget.clip(json.dumps(exchange.response, ensure_ascii=False), 64 * KIB)
             self.steps.append(
-                ReplyStep(text=self._clip(reply.text), tokens=reply.tokens, wire=wire)
+                ReplyStep(text=self._budget.clip(reply.text), tokens=reply.tokens, wire=wire)
             )
             for call in reply.calls:
-                self.uses.append(ToolUse(call.name, call.arguments, self.shop, self.shop))
+                self.uses.append(ToolUse(call.name, call.arguments, self.world, self.world))
                 self._waiting[call.id] = self.uses[-1]
                 self.steps.append(
                     ToolCallStep(name=call.name, arguments=self._data(call.arguments))
@@ -115,10 +120,12 @@ class Trace:
     def _note_result(self, result: Result) -> None:
         # Only a call that the model really made counts: a program can send any history it likes.
         if use := self._waiting.pop(result.call.id, None):
-            use.answered, use.after = True, self.shop
+            use.answered, use.world_after = True, self.world
             use.text, use.value, use.is_error = result.text, result.value, result.is_error
             self.steps.append(
-                ToolResultStep(name=use.name, result=self._clip(use.text), is_error=use.is_error)
+                ToolResultStep(
+                    name=use.name, result=self._budget.clip(use.text), is_error=use.is_error
+                )
             )
 
     def _new_in(self, chat: Conversation) -> list[Said]:
@@ -129,19 +136,9 @@ class Trace:
             new += [(turn.role, turn.text)] if turn.text else []
             new += [(turn.role, f"its call of {call.name}") for call in turn.calls]
             new += [(turn.role, f"the result of {result.call.name}") for result in turn.results]
-        return [Said(role=role, text=self._clip(text)) for role, text in new[-_LISTED:]]
+        return [Said(role=role, text=self._budget.clip(text)) for role, text in new[-_LISTED:]]
 
     def _data(self, value: Any) -> Any:
         text = json.dumps(value, ensure_ascii=False)
-        kept = self._clip(text)
+        kept = self._budget.clip(text)
         return value if kept == text and "\\u0000" not in text else kept
-
-    def _row(self, row: Row | None) -> Row | None:
-        if row is None:
-            return None
-        return {k: self._clip(v, _NAME_CHARS) if isinstance(v, str) else v for k, v in row.items()}
-
-    def _clip(self, text: str, limit: int = _TEXT_CHARS) -> str:
-        kept = text[: max(min(limit, self._chars_left), 40)]
-        self._chars_left -= len(kept)
-        return kept if len(kept) == len(text) else f"{kept}…"

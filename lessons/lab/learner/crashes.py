@@ -3,18 +3,23 @@
 import traceback
 from collections.abc import Iterator
 
-from lessons.lab.values.crashes import FILENAME, MESSAGE_CHARS, TRACEBACK_CHARS, Crash
+from lessons.lab.learner.files import ProgramFiles
+from lessons.lab.values.crashes import MESSAGE_CHARS, TRACEBACK_CHARS, Crash
 
 _CAUSES = 10
 
 
-def describe(error: BaseException) -> Crash:
+def describe(error: BaseException, files: ProgramFiles) -> Crash:
+    files.restore_libraries()  # `traceback` imports some as it goes.
     summary = traceback.TracebackException.from_exception(error, lookup_lines=False)
-    _keep_own_frames(summary)
-    line = summary.stack[-1].lineno if summary.stack else None
+    _keep_own_frames(summary, files)
+    places = [(frame.filename, frame.lineno) for frame in summary.stack]
     message = str(summary)
-    if isinstance(error, SyntaxError) and error.filename == FILENAME:
-        line, message = error.lineno, error.msg
+    if isinstance(error, SyntaxError) and (name := files.name_of(error.filename)):
+        places.append((name, error.lineno))
+        summary.filename, message = name, error.msg
+    # What is mended is the learner's call, and not the lesson's file that it led into.
+    file, line = next((p for p in reversed(places) if p[0] in files.own), (None, None))
     text = "".join(summary.format())
     if len(text) > TRACEBACK_CHARS:
         half = TRACEBACK_CHARS // 2 - 10
@@ -26,6 +31,7 @@ def describe(error: BaseException) -> Crash:
         kind=type(error).__name__[:200],
         message=_printable(message)[:MESSAGE_CHARS],
         traceback=_printable(text),
+        file=file,
         line=line,
         kinds=[type(cause).__name__ for cause in chain],
         errnos=[e.errno for e in chain if isinstance(e, OSError) and isinstance(e.errno, int)],
@@ -33,15 +39,18 @@ def describe(error: BaseException) -> Crash:
     )
 
 
-def _keep_own_frames(summary: traceback.TracebackException) -> None:
-    summary.stack[:] = [frame for frame in summary.stack if frame.filename == FILENAME]
+def _keep_own_frames(summary: traceback.TracebackException, files: ProgramFiles) -> None:
+    summary.stack[:] = [frame for frame in summary.stack if files.name_of(frame.filename)]
+    for frame in summary.stack:
+        _ = frame.line  # Read while it has its whole path.
+        frame.filename = files.name_of(frame.filename) or ""
     for link in ("__cause__", "__context__"):
         if earlier := getattr(summary, link):
-            _keep_own_frames(earlier)
+            _keep_own_frames(earlier, files)
             if not earlier.stack:
                 setattr(summary, link, None)  # It came and went inside a library.
     for member in summary.exceptions or []:
-        _keep_own_frames(member)
+        _keep_own_frames(member, files)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

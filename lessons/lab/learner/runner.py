@@ -17,15 +17,17 @@ import threading
 import time
 import types
 from concurrent.futures import thread as thread_pools
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import time_machine
 
 from lessons.lab.learner.crashes import describe
+from lessons.lab.learner.files import ProgramFiles
 from lessons.lab.learner.plain import to_plain
-from lessons.lab.values.crashes import FILENAME
 from lessons.lab.values.probes import unpack
+from lessons.lab.values.program import MAIN
 from lessons.sandbox.config import KIB, MIB
 from lessons.sandbox.frames import Channel, Frame, encode
 from lessons.sandbox.launcher import INTERRUPT
@@ -43,7 +45,6 @@ def prepare(stacks: int) -> None:
     faulthandler.register(INTERRUPT, stacks)
     # Stacks count towards the memory limit, and the default of 8 MiB would use it up.
     threading.stack_size(_THREAD_STACK_BYTES)
-    threading.excepthook = _print_thread_crash
     atexit._clear()
     # Unbuffered, so that the two streams stay in order and nothing is lost at a stop.
     sys.stdout, sys.stderr = (
@@ -61,21 +62,23 @@ def prepare(stacks: int) -> None:
 
 
 def run(channel: Channel) -> NoReturn:
-    channel.send({"ready": True})
+    folder = Path.cwd()
+    channel.send({"folder": str(folder)})
     order = channel.receive()
-    program = _become_main(order)
+    files = ProgramFiles(folder, order["program"], order["given"])
+    program = _become_main(order, files)
 
     def finish(status: object) -> NoReturn:
         channel.send({"status": status})
-        _answer_calls(channel, program)
+        _answer_calls(channel, program, files)
 
     # A program that leaves this way has still defined its functions, so stay to be asked.
     os._exit = finish
     try:
         status = _execute(order, program)
     except BaseException as error:  # noqa: BLE001 - whatever the program raises is its result
-        channel.send(_crash(error))
-        _answer_calls(channel, program)
+        channel.send(_crash(error, files))
+        _answer_calls(channel, program, files)
     _wait_for_threads()
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):
@@ -84,28 +87,23 @@ def run(channel: Channel) -> NoReturn:
     finish(status)
 
 
-def _become_main(order: Frame) -> types.ModuleType:
-    folder = Path.cwd()
-    os.environ.update(order["environment"], HOME=str(folder), TMPDIR=str(folder))
+def _become_main(order: Frame, files: ProgramFiles) -> types.ModuleType:
+    os.environ.update(order["environment"], HOME=str(files.folder), TMPDIR=str(files.folder))
     time.tzset()
     if order["clock"] is not None:
         time_machine.travel(order["clock"]).start()
-    sys.argv = [FILENAME, *order["arguments"]]
-    sys.path.insert(0, str(folder))
-    source = order["source"]
-    (folder / FILENAME).write_text(source)
-    linecache.cache[FILENAME] = (len(source), None, io.StringIO(source).readlines(), FILENAME)
-    program = types.ModuleType("__main__")
-    program.__file__ = str(folder / FILENAME)
-    sys.modules["__main__"] = program
-    return program
+    sys.argv = [MAIN, *order["arguments"]]
+    threading.excepthook = partial(_print_thread_crash, files)
+    source = files.own[MAIN]
+    linecache.cache[MAIN] = (len(source), None, io.StringIO(source).readlines(), MAIN)
+    return files.install()
 
 
 def _execute(order: Frame, program: types.ModuleType) -> int:
     if order["before"]:
         unpack(order["before"])(program)
     try:
-        exec(compile(order["source"], FILENAME, "exec", dont_inherit=True), vars(program))
+        exec(compile(order["program"][MAIN], MAIN, "exec", dont_inherit=True), vars(program))
     except SystemExit as leaving:
         if leaving.code is None or isinstance(leaving.code, int):
             return (leaving.code or 0) % 256
@@ -126,7 +124,7 @@ def _wait_for_threads() -> None:
             thread.join()
 
 
-def _answer_calls(channel: Channel, program: types.ModuleType) -> NoReturn:
+def _answer_calls(channel: Channel, program: types.ModuleType, files: ProgramFiles) -> NoReturn:
     os._exit = posix._exit
     while True:
         request = channel.receive()
@@ -135,7 +133,7 @@ def _answer_calls(channel: Channel, program: types.ModuleType) -> NoReturn:
             if len(encode(answer)) > _RESULT_BYTES:
                 raise ValueError(f"the result is larger than {_RESULT_BYTES // KIB} KiB")
         except BaseException as error:  # noqa: BLE001 - reported to the examiner
-            answer = _crash(error)
+            answer = _crash(error, files)
         channel.send(answer)
 
 
@@ -149,11 +147,11 @@ def _call(request: Frame, program: types.ModuleType) -> object:
     return asyncio.run(result) if inspect.iscoroutine(result) else result
 
 
-def _crash(error: BaseException) -> Frame:
+def _crash(error: BaseException, files: ProgramFiles) -> Frame:
     _reserve.close()
-    return {"crash": describe(error).model_dump()}
+    return {"crash": describe(error, files).model_dump()}
 
 
-def _print_thread_crash(crash: threading.ExceptHookArgs) -> None:
+def _print_thread_crash(files: ProgramFiles, crash: threading.ExceptHookArgs) -> None:
     if crash.exc_value and not isinstance(crash.exc_value, SystemExit):
-        sys.stderr.write(f"Exception in a thread:\n{describe(crash.exc_value).traceback}")
+        sys.stderr.write(f"Exception in a thread:\n{describe(crash.exc_value, files).traceback}")

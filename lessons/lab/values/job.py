@@ -4,10 +4,11 @@ from pydantic import AwareDatetime, BaseModel
 
 
 class Job(BaseModel):
+    # The lesson's.
     files: dict[str, str]
     # The Python files among them that compile, as marshalled code in base64.
     compiled: dict[str, str] = {}
-    code: str
+    program: dict[str, str]
     seed: int
     timezone: str
     model_calls: int

@@ -44,6 +44,8 @@ class LessonManifest(_Manifest):
     # Messages to suggest to a learner who talks to their agent. None means that they cannot.
     messages: list[Text] = []
     keeps: list[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]] = Field([], max_length=8)
+    # Whether the editor lets a learner add, rename and delete files. None: if it has a starter/.
+    add_files: bool | None = None
     limits: LessonLimits = LessonLimits()
     listed: bool = True
     former_slugs: list[Annotated[str, StringConstraints(pattern=SLUG)]] = []
@@ -79,10 +81,10 @@ def parse_manifest(kind: type[M], name: str, text: str) -> M:
         reason = fault["msg"]
         if (key, fault["type"]) == ("format", "less_than_equal"):
             reason = f"this release reads format {FORMAT}, so upgrade Agent Tutor"
-        raise LessonError(f"{name}: {_line_of(key, text)}{key}: {reason}") from error
+        raise LessonError(f"{name}: {line_of(key, text)}{key}: {reason}") from error
 
 
-def _line_of(key: str, text: str) -> str:
+def line_of(key: str, text: str) -> str:
     found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}[ \t\"']*[=\]]", text)
     number = text.count("\n", 0, found.start()) + 1 if found else 0
     return f"line {number}: " if found else ""

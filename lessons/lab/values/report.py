@@ -1,17 +1,17 @@
 """What a run comes to."""
 
+import json
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue, computed_field
 
-
-def _without_nul(text: str) -> str:
-    return text.replace("\0", "\N{SYMBOL FOR NULL}")
-
-
-# PostgreSQL cannot store a NUL.
-Text = Annotated[str, AfterValidator(_without_nul)]
+from lessons.lab.values.changes import ChangeStep
+from lessons.lab.values.program import Place
+from lessons.lab.values.text import Text
+from lessons.lab.values.upgrades import VERSION, upgraded
+from lessons.lab.values.views import DatabaseView, Table, View
+from lessons.lab.values.world import SHOP
 
 
 class Verdict(StrEnum):
@@ -65,40 +65,10 @@ class ToolResultStep(BaseModel):
     is_error: bool = False
 
 
-Row = dict[Text, Text | int | float | None]
-
-
-class RowChange(BaseModel):
-    table: Text
-    before: Row | None
-    after: Row | None
-
-
-class ShopChangeStep(BaseModel):
-    kind: Literal["shop_change"] = "shop_change"
-    rows: list[RowChange]
-    left_out: int = 0
-
-
 Step = Annotated[
-    RequestStep | ReplyStep | ToolCallStep | ToolResultStep | ShopChangeStep,
+    RequestStep | ReplyStep | ToolCallStep | ToolResultStep | ChangeStep,
     Field(discriminator="kind"),
 ]
-
-
-class ShownRow(BaseModel):
-    values: list[Text | int | float | None]
-    change: Literal["", "added", "changed", "removed"] = ""
-    changed_columns: list[int] = []
-    # It is, or refers to, a hidden row that the report names, and is as the check left it.
-    is_named: bool = False
-
-
-class Table(BaseModel):
-    name: Text
-    columns: list[Text]
-    rows: list[ShownRow]
-    left_out: int = 0
 
 
 class Remark(BaseModel):
@@ -110,23 +80,46 @@ class Remark(BaseModel):
 
 
 class Report(BaseModel):
+    version: int = VERSION
     verdict: Verdict
     message: Text = ""
     hint: Text = ""
-    # Where to look: a line of the program, and a step of the trace, both counted from 1.
+    # Where to look: a line of one file, and a step of the trace, both counted from 1.
+    file: Text | None = None
     line: int | None = None
     step: int | None = None
     output: Text = ""
     checks: list[CheckResult] = []
     remarks: list[Remark] = []
     trace: list[Step] = []
-    shop: list[Table] = []
+    world: list[View] = []
     files: dict[str, Text] = {}
     duration_ms: float = 0
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def names_a_hidden_row(self) -> bool:
-        return any(row.is_named for table in self.shop for row in table.rows)
+    def shop(self) -> list[Table]:
+        return next((view.tables for view in self.databases if view.name == SHOP), [])
+
+    @property
+    def databases(self) -> list[DatabaseView]:
+        return [view for view in self.world if isinstance(view, DatabaseView)]
+
+    @property
+    def has_replies(self) -> bool:
+        return any(isinstance(step, ReplyStep) for step in self.trace)
+
+    @property
+    def place(self) -> Place | None:
+        return Place(self.file, self.line) if self.file and self.line else None
+
+    def to_stored(self) -> str:
+        return self.model_dump_json(exclude={"shop"})
+
+    @classmethod
+    def from_stored(cls, text: str) -> "Report":
+        """Reads what any release stored. Raises ValueError if it is damaged."""
+        return cls.model_validate(upgraded(json.loads(text)))
 
     @classmethod
     def unavailable(cls, reason: str) -> "Report":

@@ -13,11 +13,12 @@ from typing import Self
 from pydantic import ValidationError
 
 from lessons.lab.values.job import Job
+from lessons.lab.values.program import Program, ProgramError, TooLarge, TooManyFiles
 from lessons.lab.values.report import Report, Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.relay import Relay
 from lessons.sandbox.client import Sandbox
-from lessons.sandbox.config import KIB, Config, Limits, SandboxError
+from lessons.sandbox.config import Config, SandboxError
 
 logger = logging.getLogger(__name__)
 
@@ -50,17 +51,10 @@ def _timezones() -> dict[str, str]:
     return {name.casefold(): name for name in zoneinfo.available_timezones() - {"localtime"}}
 
 
-def tidy(code: str) -> str:
-    """The program as Python would read it from a file."""
-    return code.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def too_large(code: str, limits: Limits) -> bool:
-    return len(code.encode(errors="replace")) > limits.program_kib * KIB
-
-
-def too_large_message(limits: Limits) -> str:
-    return f"Your program is over the size limit of {limits.program_kib} KiB. Make it shorter."
+def refusal(error: ProgramError) -> Report:
+    """For a program that cannot be run at all."""
+    is_a_limit = isinstance(error, TooLarge | TooManyFiles)
+    return Report(verdict=Verdict.STOPPED if is_a_limit else Verdict.CRASHED, message=str(error))
 
 
 class Grader:
@@ -78,7 +72,7 @@ class Grader:
     def grade(
         self,
         lesson: LessonSource,
-        code: str,
+        program: Program,
         *,
         timezone: str = "UTC",
         seed: int | None = None,
@@ -89,13 +83,15 @@ class Grader:
         for_author: bool = False,
         log_as: str = "",
     ) -> Report:
-        code = tidy(code).encode(errors="replace").decode()
-        if too_large(code, self.limits):
-            return Report(verdict=Verdict.STOPPED, message=too_large_message(self.limits))
+        try:
+            program = lesson.admit(program)
+            program.require_within(self.limits)
+        except ProgramError as error:
+            return refusal(error)
         job = Job(
             files=lesson.examiner_files,
             compiled=lesson.compiled,
-            code=code,
+            program=dict(program),
             seed=new_seed() if seed is None else seed,
             timezone=timezone,
             model_calls=max(self.limits.model_calls, lesson.manifest.limits.model_calls or 0),

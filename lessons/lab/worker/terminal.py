@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from textwrap import indent
 
+from lessons.lab.values.program import MAIN
 from lessons.lab.values.report import (
     ReplyStep,
     Report,
     RequestStep,
-    ShopChangeStep,
     Step,
     ToolCallStep,
     ToolResultStep,
@@ -21,12 +21,14 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def describe(name: str, report: Report, with_trace: bool = False) -> str:
     steps = [line for step in report.trace for line in step_lines(step)] if with_trace else []
+    place = f"Look at {report.file}:{report.line}" if report.file not in (None, MAIN) else ""
     parts = [
         f"{name}: {report.verdict} ({report.duration_ms:.0f} ms)",
         indent(report.output.rstrip("\n"), "  | ", lambda _: True) if report.output else "",
         indent("\n".join(steps), "  "),
         "\n".join(f"  {_MARKS[check.passed]}  {check.name}" for check in report.checks),
-        "\n".join(filter(None, [report.message, report.hint and f"Hint: {report.hint}"])),
+        "\n".join(filter(None, [report.message, place, report.hint and f"Hint: {report.hint}"])),
+        "\n".join(f"Remark: {remark.message}" for remark in report.remarks),
     ]
     # A program's output must not be able to drive the terminal.
     return (
@@ -48,8 +50,5 @@ def step_lines(step: Step) -> Iterator[str]:
             yield f"tool call: {step.name} {json.dumps(step.arguments, ensure_ascii=False)}"
         case ToolResultStep():
             yield f"tool {'error' if step.is_error else 'result'}: {step.name} -> {step.result}"
-        case ShopChangeStep():
-            for row in step.rows:
-                yield f"shop change: {row.table}: {row.before} -> {row.after}"
-            if step.left_out:
-                yield f"shop change: and {step.left_out} more rows"
+        case _:
+            yield from step.lines()

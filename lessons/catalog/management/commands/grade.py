@@ -2,6 +2,7 @@ import sys
 from argparse import ArgumentParser
 from datetime import UTC, datetime
 from importlib.util import decode_source
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,15 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from lessons.catalog.folders import find_lesson
+from lessons.catalog.text_files import MAX_FILE_KIB, text_files_in
 from lessons.lab.values.manifests import LessonError
-from lessons.lab.values.report import Report, Verdict
+from lessons.lab.values.program import MAIN, Program, ProgramError, TooLarge, TooManyFiles
+from lessons.lab.values.report import Verdict
 from lessons.lab.values.source import LessonSource
+from lessons.lab.values.world import sql_name
 from lessons.lab.worker import terminal
-from lessons.lab.worker.grader import Grader, find_timezone, too_large_message
-from lessons.sandbox.config import KIB, SandboxError
+from lessons.lab.worker.grader import Grader, find_timezone, refusal
+from lessons.sandbox.config import KIB, Limits, SandboxError
 
 COULD_NOT_GRADE = 2
 
@@ -27,7 +31,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("lesson", help="a bundled lesson's slug, or a lesson's folder")
-        parser.add_argument("files", nargs="+", type=Path, metavar="file")
+        parser.add_argument(
+            "files", nargs="+", type=Path, metavar="path", help="a program: a file, or a folder"
+        )
         parser.add_argument("--json", action="store_true", help="print one report a line")
         parser.add_argument("--trace", action="store_true", help="also print the agent's steps")
         parser.add_argument("--timezone", default="UTC", help="the learner's zone (default: UTC)")
@@ -43,17 +49,15 @@ class Command(BaseCommand):
         verdicts = set()
         try:
             lesson = find_lesson(options["lesson"])
-            programs = [_read(path) for path in files]
+            programs = [_read(path, lesson) for path in files]
             with Grader(settings.SANDBOX) as grader:
                 for path, program in zip(files, programs, strict=True):
-                    report = _grade(
-                        grader,
-                        lesson,
-                        program,
-                        timezone=zone,
-                        seed=options["seed"],
-                        now=options["now"],
-                    )
+                    if isinstance(program, ProgramError):
+                        report = refusal(program)
+                    else:
+                        report = grader.grade(
+                            lesson, program, timezone=zone, seed=options["seed"], now=options["now"]
+                        )
                     verdicts.add(report.verdict)
                     if options["json"]:
                         self.stdout.write(report.model_dump_json(ensure_ascii=True))
@@ -70,22 +74,34 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _most_bytes() -> int:
-    """A file longer than this is over the limit whatever its line ends are."""
-    return 2 * settings.SANDBOX.limits.program_kib * KIB + 4
-
-
-def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(_most_bytes() + 1)
-
-
-def _grade(grader: Grader, lesson: LessonSource, data: bytes, **conditions: Any) -> Report:
-    if len(data) > _most_bytes():
-        return Report(verdict=Verdict.STOPPED, message=too_large_message(grader.limits))
+def _read(path: Path, lesson: LessonSource) -> Program | ProgramError:
+    """A folder may be a download, which also has the lesson's own files."""
+    limits = settings.SANDBOX.limits
+    paths = {MAIN: path}
+    if path.is_dir():
+        world = lesson.world
+        theirs = {*world.paths, *map(sql_name, world.databases), *lesson.manifest.keeps}
+        found = ((each.relative_to(path).as_posix(), each) for each in text_files_in(path))
+        own = (pair for pair in found if pair[0] not in theirs)
+        paths = dict(islice(own, limits.program_files + len(lesson.given) + 1))
+        if len(paths) > limits.program_files + len(lesson.given):
+            return TooManyFiles(limits)
     try:
-        code = decode_source(data)
-    except (SyntaxError, UnicodeError, LookupError):
-        message = "Python cannot read this file, because it is not UTF-8 text. Save it as UTF-8."
-        return Report(verdict=Verdict.CRASHED, message=message)
-    return grader.grade(lesson, code, **conditions)
+        return Program((name, _text(name, each, lesson, limits)) for name, each in paths.items())
+    except ProgramError as error:
+        return error
+
+
+def _text(name: str, path: Path, lesson: LessonSource, limits: Limits) -> str:
+    # A file longer than this is over the limit whatever its line ends are.
+    most = 2 * (MAX_FILE_KIB if name in lesson.given else limits.program_kib) * KIB + 4
+    with path.open("rb") as file:
+        if len(data := file.read(most + 1)) > most:
+            raise TooLarge(limits)
+    try:
+        return decode_source(data) if name.endswith(".py") else data.decode()
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        which = "this file" if name == MAIN else name
+        raise ProgramError(
+            f"Python cannot read {which}, because it is not UTF-8 text. Save it as UTF-8."
+        ) from error

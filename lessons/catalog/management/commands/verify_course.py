@@ -17,7 +17,7 @@ from lessons.sandbox.config import SandboxError
 
 class Command(BaseCommand):
     help = (
-        "Prove each lesson: its solution passes, its starter fails, each mistake gets its message."
+        "Verify each lesson: its solution passes, its starter fails, each mistake gets its message."
     )
     requires_system_checks = []
 
@@ -30,8 +30,8 @@ class Command(BaseCommand):
         try:
             lessons = _lessons_in(folder)
             with Grader(settings.SANDBOX) as grader, ThreadPoolExecutor(os.cpu_count()) as pool:
-                proofs = pool.map(lambda lesson: verify(grader, lesson), lessons.values())
-                faulty = [s for s, p in zip(lessons, proofs, strict=True) if not self._show(s, p)]
+                found = pool.map(lambda lesson: verify(grader, lesson), lessons.values())
+                faulty = [s for s, p in zip(lessons, found, strict=True) if not self._show(s, p)]
         except (LessonError, SandboxError, OSError) as error:
             raise CommandError(error) from error
         if faulty:

@@ -1,185 +1,139 @@
-"""`shop.db`: making a fresh one for each start, and reading what a program left of it."""
+"""A SQLite database: making a fresh one for each start, and reading what a program left of it."""
 
-import math
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from lessons.lab.examiner.checks import Failure
-from lessons.lab.examiner.worlds.reading import read_plain_file
-from lessons.lab.values.report import RowChange
+from lessons.lab.examiner.failures import Failure
+from lessons.lab.examiner.worlds import sqlite
+from lessons.lab.examiner.worlds.part import Folders
+from lessons.lab.examiner.worlds.reading import read_plain_file, write_file
+from lessons.lab.examiner.worlds.rows import Database, Row, Rows, as_row
+from lessons.lab.examiner.worlds.sqlite import Key, Values
+from lessons.lab.examiner.worlds.tables import tables
+from lessons.lab.values.views import DatabaseView
+from lessons.lab.values.world import SHOP, SIDE_FILES, Sql
 
-FILENAME = "shop.db"
-_SIDE_FILES = ("-wal", "-journal")
-_MAX_ROWS = 5000
-_MAX_ROW_BYTES = 100_000
-_MAX_STEPS = 2_000_000
-
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Shop:
-    """The committed rows at one moment, by table and row id."""
-
-    tables: Mapping[str, Mapping[int, Row]] = field(default_factory=dict)
-
-    def rows(self, table: str, **match: object) -> list[Row]:
-        return [row for row in self.tables[table].values() if match.items() <= row.items()]
-
-    def row(self, table: str, id: int) -> Row:
-        if id not in self.tables[table]:
-            raise Failure(
-                f"Row {id} of {table} is no longer in shop.db.",
-                "Look for a statement that deletes rows or changes an id.",
-            )
-        return self.tables[table][id]
-
-    def changes_since(self, earlier: "Shop") -> list[RowChange]:
-        if self is earlier:
-            return []
-        return [
-            RowChange(table=table, before=before.get(id), after=after.get(id))
-            for table, after in self.tables.items()
-            for before in [earlier.tables[table]]
-            for id in sorted(before.keys() | after.keys())
-            if before.get(id) != after.get(id)
-        ]
+MOST_CHANGED_ROWS = 50_000
+_JOURNALS = ("-wal", "-journal")
+# Beyond what the file's size accounts for: a program can make a table that never ends.
+_SPARE_STEPS = 2_000_000
+_SPARE_BYTES = 100_000
 
 
-class Stock:
-    """The shop that every start begins with: the track's rows, and any that the checks hide."""
+class DatabasePart:
+    """The lesson's rows, and any that the checks hide."""
 
-    def __init__(self, sql: str, name: str = "shop.sql") -> None:
-        self._db = sqlite3.connect(":memory:", isolation_level=None)
+    def __init__(self, name: str, sql: Sql) -> None:
+        self.name = name
+        self._db = sqlite.connect(":memory:")
         try:
-            self._db.executescript(sql)
+            self._db.executescript(sql.text)
         except sqlite3.Error as error:
-            raise ValueError(f"{name} (the shop data), line {_faulty_line(sql)}: {error}") from None
-        self.columns = {
-            table: [column[1] for column in self._db.execute(f"PRAGMA table_info({_quote(table)})")]
-            for table in _table_names(self._db)
-        }
-        self.hidden: set[tuple[str, int]] = set()
-        self._shop: Shop | None = None
+            what = "the shop data" if name == SHOP else f"the data of {name}"
+            line = sqlite.faulty_line(sql.text)
+            raise ValueError(f"{sql.path} ({what}), line {line}: {error}") from None
+        self.layouts = sqlite.layouts(self._db)
+        self.hidden: set[tuple[str, Key]] = set()
+        self._initial: Database | None = None
 
     def hide(self, table: str, columns: Row) -> Row:
-        names, marks = ", ".join(map(_quote, columns)), ", ".join("?" for _ in columns)
-        insert = f"INSERT INTO {_quote(table)} ({names}) VALUES ({marks})"
-        id = self._db.execute(insert, list(columns.values())).lastrowid or 0
-        self.hidden.add((table, id))
-        self._shop = None
-        return _rows(self._db, table, self.columns[table], f"WHERE t.rowid = {id}")[id]
+        layout = self.layouts[table]
+        [(key, values)] = layout.read(self._db, layout.insert(self._db, columns))
+        self.hidden.add((table, key))
+        self._initial = None
+        return as_row(layout.columns, values)
 
-    def shop(self) -> Shop:
-        self._shop = self._shop or _read(self._db, self.columns)
-        return self._shop
+    def hidden_rows(self, table: str) -> list[Row]:
+        rows = self.initial().tables[table]
+        keys = sorted((key for name, key in self.hidden if name == table), key=sqlite.in_order)
+        return [rows[key] for key in keys if key in rows]
 
-    def image(self) -> bytes:
-        return self._db.serialize()
+    def initial(self) -> Database:
+        self._initial = self._initial or Database(
+            self.name,
+            {name: Rows(t.columns, dict(t.read(self._db))) for name, t in self.layouts.items()},
+        )
+        return self._initial
 
+    def build(self, folders: Folders) -> Callable[[], Database]:
+        if not self.layouts:
+            return self.initial
+        image = self._db.serialize()
+        write_file(folders.program, self.name, image)
+        return _File(self, folders, image).look
 
-def _faulty_line(sql: str) -> int:
-    """Where the first statement that fails begins. SQLite itself does not say."""
-    statement, first = "", 1
-    with closing(sqlite3.connect(":memory:")) as db:
-        for number, line in enumerate(sql.split("\n"), 1):
-            if not statement and line.partition("--")[0].strip() == "":
-                continue
-            first = first if statement else number
-            statement += f"{line}\n"
-            if sqlite3.complete_statement(statement):
-                try:
-                    db.executescript(statement)
-                except sqlite3.Error:
-                    break
-                statement = ""
-    return first
+    def view(self, after: Database, said: str, tried: Sequence[Database]) -> DatabaseView:
+        shown = tables(self.initial(), self.hidden, after, said, tried)
+        return DatabaseView(name=self.name, tables=shown)
 
 
-class ShopFile:
-    """One start's `shop.db`. The program owns it, so it is never trusted or opened in place."""
+class _File:
+    """One start's. The program owns it, so it is never opened in place."""
 
-    def __init__(self, stock: Stock, folder: Path, scratch: Path) -> None:
-        self._path = folder / FILENAME
-        self._copy = scratch / FILENAME
-        self._columns = stock.columns
-        self.last = stock.shop()
-        self._content: dict[str, bytes] = {}
-        if self._columns:
-            self._content[""] = stock.image()
-            self._path.write_bytes(self._content[""])
+    def __init__(self, part: DatabasePart, folders: Folders, image: bytes) -> None:
+        self._part = part
+        self._folder = folders.program
+        self._copy = folders.scratch / "copy.db"
+        self._last = part.initial()
+        self._content = {"": image}
 
-    def read(self) -> Shop:
-        if not self._columns:
-            return self.last
+    def look(self) -> Database:
+        name = self._part.name
         try:
-            content = {"": read_plain_file(self._path)}
-            for suffix in _SIDE_FILES:
-                if os.path.lexists(side := f"{self._path}{suffix}"):
-                    content[suffix] = read_plain_file(side)
+            present = [s for s in _JOURNALS if os.path.lexists(self._folder / f"{name}{s}")]
+            content = {s: read_plain_file(self._folder, f"{name}{s}") for s in ("", *present)}
             if content != self._content:
-                self.last, self._content = self._read_copy(content), content
+                self._last, self._content = self._read_copy(content), content
         except (OSError, sqlite3.Error, MemoryError, UnicodeDecodeError) as error:
             reason = error.strerror if isinstance(error, OSError) else str(error)[:200]
+            whose = "the shop's" if name == SHOP else "its"
             raise Failure(
-                f"The check cannot read shop.db after your program used it ({reason}).",
-                "Change the shop's rows with SQL, and leave the file and its tables in place.",
+                f"The check cannot read {name} after your program used it ({reason}).",
+                f"Change {whose} rows with SQL, and leave the file and its tables in place.",
             ) from error
-        return self.last
+        return self._last
 
-    def _read_copy(self, content: dict[str, bytes]) -> Shop:
+    def _read_copy(self, content: dict[str, bytes]) -> Database:
         # A copy with its journal shows just what is committed, whatever locks the program holds.
+        size = sum(map(len, content.values()))
         try:
             for suffix, data in content.items():
                 Path(f"{self._copy}{suffix}").write_bytes(data)
-            with closing(sqlite3.connect(self._copy)) as db:
-                db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_ROW_BYTES)
-                db.set_progress_handler(lambda: True, _MAX_STEPS)
+            with closing(sqlite.connect(self._copy)) as db:
+                db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, size + _SPARE_BYTES)
+                db.set_progress_handler(lambda: True, 2 * size + _SPARE_STEPS)
                 db.execute("PRAGMA trusted_schema = OFF")
-                return _read(db, self._columns)
+                return Database(self._part.name, dict(self._read_tables(db)))
         finally:
-            for suffix in ("", "-shm", *_SIDE_FILES):
+            for suffix in ("", *SIDE_FILES):
                 Path(f"{self._copy}{suffix}").unlink(missing_ok=True)
 
-
-def _read(db: sqlite3.Connection, columns: Mapping[str, list[str]]) -> Shop:
-    db.text_factory = lambda data: data.decode(errors="replace")
-    present = _table_names(db)
-    tables = {}
-    for table, names in columns.items():
-        if table not in present:
-            raise sqlite3.DatabaseError(f"the table {table} is gone")
-        tables[table] = _rows(db, table, names)
-        if len(tables[table]) > _MAX_ROWS:
-            raise sqlite3.DatabaseError(f"the table {table} has over {_MAX_ROWS:,} rows")
-    return Shop(tables)
+    def _read_tables(self, db: sqlite3.Connection) -> Iterator[tuple[str, Rows]]:
+        present = sqlite.table_names(db)
+        for name, layout in self._part.layouts.items():
+            if name not in present:
+                raise sqlite3.DatabaseError(f"the table {name} is gone")
+            last = self._last.tables[name]
+            yield name, Rows(last.columns, last.initial, _changed(name, layout.read(db), last))
 
 
-def _rows(db: sqlite3.Connection, table: str, names: list[str], where: str = "") -> dict[int, Row]:
-    select = ", ".join(f"t.{_quote(name)}" for name in names)
-    rows = db.execute(f"SELECT t.rowid, {select} FROM {_quote(table)} AS t {where}")
-    return {
-        id: dict(zip(names, map(_plain, values), strict=True))
-        for id, *values in rows.fetchmany(_MAX_ROWS + 1)
-    }
-
-
-def _table_names(db: sqlite3.Connection) -> list[str]:
-    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
-    return [name for (name,) in db.execute(query)]
-
-
-def _plain(value: object) -> object:
-    is_json = not isinstance(value, bytes) and (
-        not isinstance(value, float) or math.isfinite(value)
-    )
-    return value if is_json else repr(value)
-
-
-def _quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _changed(
+    table: str, found: Iterator[tuple[Key, Values]], last: Rows
+) -> dict[Key, Values | None]:
+    initial, unseen = last.initial, set(last.initial)
+    changed: dict[Key, Values | None] = {}
+    for key, values in found:
+        if key is None or (isinstance(key, tuple) and None in key):
+            raise sqlite3.DatabaseError(f"a row of {table} has no key")
+        unseen.discard(key)
+        if initial.get(key) != values:
+            # Looks share a row that stays as it is.
+            changed[key] = last.changed[key] if last.changed.get(key) == values else values
+            if len(changed) > MOST_CHANGED_ROWS:
+                raise sqlite3.DatabaseError(
+                    f"over {MOST_CHANGED_ROWS:,} rows of {table} were added or changed"
+                )
+    return changed | dict.fromkeys(unseen)

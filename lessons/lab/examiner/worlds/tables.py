@@ -1,88 +1,105 @@
-"""The shop as a learner is shown it after a run."""
+"""A database as a learner is shown it after a run."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from itertools import islice
 
-from lessons.lab.examiner.worlds.database import Row, Shop, Stock
-from lessons.lab.values.report import ShownRow, Table
+from lessons.lab.examiner.worlds.rows import Database, Row, Rows
+from lessons.lab.examiner.worlds.sqlite import Key, in_order
+from lessons.lab.values.views import ShownRow, Table
 
 _ROWS = 100
-_CELL_CHARS = 300
+_VALUE_CHARS = 300
 # A shorter text could be in a message by chance.
 _TELLING_CHARS = 6
 
-Key = tuple[str, int]
+Address = tuple[str, Key]
 
 
-def tables(stock: Stock, after: Shop, said: str = "", tried: Sequence[Shop] = ()) -> list[Table]:
+def tables(
+    before: Database,
+    hidden: Set[Address],
+    after: Database,
+    said: str = "",
+    tried: Sequence[Database] = (),
+) -> list[Table]:
     """Rows that the checks hid stay hidden, unless they changed or `said` names them. A named one
-    is shown as the checks last saw it change, in the shops that they `tried`."""
-    before = stock.shop()
-    named = _named(stock, said)
-    seen = next((shop for shop in tried if _about(named, shop) != _about(named, before)), before)
+    is shown as the checks last saw it change, in the databases that they `tried`."""
+    named = _named(before, hidden, said)
+    at_first = _about(named, before)
+    seen = next((each for each in tried if _about(named, each) != at_first), before)
     meant = _about(named, seen).keys() | named
-    shown = []
-    for name, columns in stock.columns.items():
-        rows = list(_rows(name, stock, after, seen, meant))
-        plain_last = sorted(
-            range(len(rows)), key=lambda p: not (rows[p].change or rows[p].is_named)
+    return [
+        _table(
+            name, rows, after.tables[name], seen.tables[name], _in(name, hidden), _in(name, meant)
         )
-        kept = [rows[place] for place in sorted(plain_last[:_ROWS])]
-        shown.append(Table(name=name, columns=columns, rows=kept, left_out=len(rows) - len(kept)))
-    return shown
+        for name, rows in before.tables.items()
+    ]
 
 
-def _named(stock: Stock, said: str) -> set[Key]:
+def _in(table: str, addresses: Set[Address]) -> set[Key]:
+    return {key for name, key in addresses if name == table}
+
+
+def _named(before: Database, hidden: Set[Address], said: str) -> set[Address]:
     """By its id, or by a text that no other row of its table has."""
     numbers = set(re.findall(r"(?i)(?:([a-z]+) )?(?<![\w.-])(\d{1,18})(?![\w-]|\.\d)", said))
     named = set()
-    for table in {table for table, _ in stock.hidden} if said else ():
-        rows, noun = stock.shop().tables[table], table.removesuffix("s").lower()
+    for table in {table for table, _ in hidden} if said else ():
+        rows, noun = before.tables[table], table.removesuffix("s").lower()
         # A low number is as likely to be a count, unless it follows the word for a row.
         ids = {
             int(number)
             for word, number in numbers
             if word.lower() == noun or (int(number) > len(rows) and word.lower() != "line")
         }
-        times = Counter(value for row in rows.values() for value in row.values())
-        for id, row in rows.items():
-            own = (v for v in row.values() if isinstance(v, str) and times[v] == 1)
-            if (table, id) in stock.hidden and (
-                id in ids or any(len(text) >= _TELLING_CHARS and text in said for text in own)
-            ):
+        times = Counter(value for values in rows.initial.values() for value in values)
+        for id in _in(table, hidden) & rows.initial.keys():
+            own = (v for v in rows.initial[id] if isinstance(v, str) and times[v] == 1)
+            if id in ids or any(len(text) >= _TELLING_CHARS and text in said for text in own):
                 named.add((table, id))
     return named
 
 
-def _about(named: set[Key], shop: Shop) -> dict[Key, Row]:
+def _about(named: set[Address], database: Database) -> dict[Address, Row]:
     """Those rows, and rows that refer to them, as a refund's `order_id` does to `orders`."""
     references = [(f"{table.removesuffix('s')}_id", id) for table, id in named]
-    return {
-        (table, id): row
-        for table, rows in (shop.tables.items() if named else ())
-        for id, row in rows.items()
-        if (table, id) in named or any(row.get(column) == to for column, to in references)
-    }
+    found = {}
+    for table, rows in database.tables.items():
+        its = [(column, to) for column, to in references if column in rows.columns]
+        for id in rows if its else filter(rows.__contains__, _in(table, named)):
+            row = rows[id]
+            if (table, id) in named or any(row[column] == to for column, to in its):
+                found[table, id] = row
+    return found
 
 
-def _rows(table: str, stock: Stock, after: Shop, seen: Shop, meant: set[Key]) -> Iterator[ShownRow]:
-    old_rows, new_rows = stock.shop().tables[table], after.tables[table]
-    ids = old_rows.keys() | new_rows.keys()
-    for id in sorted(ids | {id for name, id in meant if name == table}):
-        old, new, checked = old_rows.get(id), new_rows.get(id), seen.tables[table].get(id)
-        is_meant = (table, id) in meant
-        if is_meant:
-            yield _shown(old, checked).model_copy(update={"is_named": True})
-        # Another start may have given the id of a row that this one added to a different row.
-        is_said = is_meant and (old or new == checked)
-        is_unseen = old == new and (table, id) in stock.hidden
-        if id in ids and not (is_said or is_unseen):
-            yield _shown(old, new)
+def _table(
+    name: str, before: Rows, after: Rows, seen: Rows, hidden: set[Key], meant: set[Key]
+) -> Table:
+    """Of a long one, first the rows that are meant, then those that changed."""
+    changed = after.keys_changed_since(before)
+    telling = dict.fromkeys([*sorted(meant, key=in_order), *changed])
+    plain = [key for key in before.initial if key not in telling and key not in hidden]
+    kept = sorted(islice([*telling, *plain], _ROWS), key=in_order)
+    rows = [row for key in kept for row in _rows(key, before, after, seen, key in meant)]
+    left_out = len(telling) + len(plain) - len(kept)
+    return Table(name=name, columns=before.columns, rows=rows, left_out=left_out)
+
+
+def _rows(key: Key, before: Rows, after: Rows, seen: Rows, is_meant: bool) -> Iterator[ShownRow]:
+    old, new, checked = before.get(key), after.get(key), seen.get(key)
+    if is_meant:
+        yield _shown(old, checked).model_copy(update={"is_named": True})
+    # Another start may have given the id of a row that this one added to a different row.
+    is_said = is_meant and (old or new == checked)
+    if (old or new) and not is_said:
+        yield _shown(old, new)
 
 
 def _shown(old: Row | None, new: Row | None) -> ShownRow:
-    values = [v[:_CELL_CHARS] if isinstance(v, str) else v for v in (new or old or {}).values()]
+    values = [v[:_VALUE_CHARS] if isinstance(v, str) else v for v in (new or old or {}).values()]
     if not (old and new):
         return ShownRow(values=values, change="added" if new else "removed")
     changed = [place for place, column in enumerate(new) if new[column] != old[column]]

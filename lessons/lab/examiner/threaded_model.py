@@ -6,8 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from lessons.lab.examiner.http import HttpRequest, HttpServer
 from lessons.lab.examiner.model import service
-from lessons.lab.examiner.model.server import ModelServer
 from lessons.lab.values.conversation import LessonModel
 
 
@@ -17,8 +17,10 @@ def practice_model(model: LessonModel) -> Iterator[list[service.Exchange]]:
     exchanges: list[service.Exchange] = []
     done = threading.Event()
 
-    def handle(method: str, target: str, body: bytes) -> service.Exchange:
-        exchanges.append(exchange := service.answer(model, method, target, body))
+    def handle(request: HttpRequest) -> service.Exchange:
+        exchanges.append(
+            exchange := service.answer(model, request.method, request.target, request.body)
+        )
         return exchange
 
     def pump() -> None:
@@ -27,7 +29,7 @@ def practice_model(model: LessonModel) -> Iterator[list[service.Exchange]]:
                 key.data()
 
     selector = selectors.PollSelector()
-    server = ModelServer(selector, handle)
+    server = HttpServer(selector, handle)
     thread = threading.Thread(target=pump)
     environment = server.environment
     os.environ.update(environment)

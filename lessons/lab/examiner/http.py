@@ -3,19 +3,42 @@
 import selectors
 import socket
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
 import h11
 
-from lessons.lab.examiner.model.service import MAX_REQUEST_BYTES, Exchange
-
-Handler = Callable[[str, str, bytes], Exchange]
+from lessons.lab.examiner.model.service import MAX_REQUEST_BYTES
 
 _MAX_CONNECTIONS = 128
 _SEND_SECONDS = 1
 
 
-class ModelServer:
+@dataclass(frozen=True)
+class HttpRequest:
+    method: str
+    target: str
+    # By their names in small letters.
+    headers: dict[str, str]
+    body: bytes
+
+
+class HttpResponse(Protocol):
+    @property
+    def status(self) -> int: ...
+
+    @property
+    def headers(self) -> dict[str, str]: ...
+
+    @property
+    def body(self) -> bytes: ...
+
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+class HttpServer:
     """Registers its sockets with `selector`, each with the function to call when it is ready."""
 
     def __init__(self, selector: selectors.BaseSelector, handler: Handler) -> None:
@@ -28,10 +51,13 @@ class ModelServer:
         selector.register(self._listener, selectors.EVENT_READ, self._accept)
 
     @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.address[1]}"
+
+    @property
     def environment(self) -> dict[str, str]:
         """What sends the unmodified SDKs here."""
-        address = f"http://127.0.0.1:{self.address[1]}"
-        return {"ANTHROPIC_BASE_URL": address, "OPENAI_BASE_URL": f"{address}/v1"}
+        return {"ANTHROPIC_BASE_URL": self.url, "OPENAI_BASE_URL": f"{self.url}/v1"}
 
     def close(self) -> None:
         for client in list(self._clients):
@@ -73,29 +99,32 @@ class _Client:
         self._handler = handler
         self._http = h11.Connection(h11.SERVER)
         self._line = ("", "")
+        self._headers: dict[str, str] = {}
         self._body = bytearray()
 
     def read(self) -> bool:
         self._http.receive_data(self.socket.recv(65536))
         while True:
             match self._http.next_event():
-                case h11.Request(method=method, target=target):
+                case h11.Request(method=method, target=target, headers=headers):
                     self._line = (method.decode(), target.decode())
+                    self._headers = {k.decode(): v.decode("latin-1") for k, v in headers}
                     self._body.clear()
                 case h11.Data(data=data):
                     # One byte over the limit is enough for the service to refuse it.
                     self._body += data[: MAX_REQUEST_BYTES + 1 - len(self._body)]
                 case h11.EndOfMessage():
-                    self._respond(self._handler(*self._line, bytes(self._body)))
+                    request = HttpRequest(*self._line, self._headers, bytes(self._body))
+                    self._respond(self._handler(request))
                     if self._http.our_state is not h11.DONE:
                         return False
                     self._http.start_next_cycle()
                 case other:
                     return other is h11.NEED_DATA
 
-    def _respond(self, exchange: Exchange) -> None:
-        body = exchange.body
-        headers = [*exchange.headers.items(), ("content-length", str(len(body)))]
-        response = h11.Response(status_code=exchange.status, headers=headers)
+    def _respond(self, answer: HttpResponse) -> None:
+        body = answer.body
+        headers = [*answer.headers.items(), ("content-length", str(len(body)))]
+        response = h11.Response(status_code=answer.status, headers=headers)
         parts = (response, h11.Data(data=body), h11.EndOfMessage())
         self.socket.sendall(b"".join(self._http.send(part) or b"" for part in parts))

@@ -1,0 +1,148 @@
+"""The text files in a program's folder, other than the program's own."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lessons.lab.examiner.failures import Failure
+from lessons.lab.examiner.text_budget import TextBudget
+from lessons.lab.examiner.worlds.part import LISTED, Folders
+from lessons.lab.examiner.worlds.reading import read_plain_file, write_file
+from lessons.lab.values.changes import FilesChangeStep, ShownFile
+from lessons.lab.values.differences import Line, differences
+from lessons.lab.values.program import file_name
+from lessons.lab.values.views import FilesView
+from lessons.sandbox.config import KIB, MIB
+
+_MOST_NEW_FILES = 1000
+_DEPTH = 10
+_NAME_CHARS = 200
+_LINES = 200
+_SHOWN_FILES = 100
+_SHOWN_CHARS = 64 * KIB
+
+
+@dataclass(frozen=True)
+class FileChange:
+    name: str
+    before: str | None
+    after: str | None
+
+
+class Files(Mapping[str, str]):
+    """Each file's text at one moment, by its path."""
+
+    def __init__(self, content: Mapping[str, bytes]) -> None:
+        self.content = content
+
+    def __getitem__(self, name: str) -> str:
+        return self.content[name].decode(errors="replace")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self.content))
+
+    def __len__(self) -> int:
+        return len(self.content)
+
+    def changes_since(self, earlier: "Files") -> list[FileChange]:
+        return [
+            FileChange(name, earlier.get(name), self.get(name))
+            for name in sorted(self.content.keys() | earlier.content.keys())
+            if self.content.get(name) != earlier.content.get(name)
+        ]
+
+    def steps_since(self, earlier: "Files", budget: TextBudget) -> Iterator[FilesChangeStep]:
+        if changes := self.changes_since(earlier):
+            shown = [_shown(change, budget) for change in changes[:LISTED]]
+            yield FilesChangeStep(files=shown, left_out=len(changes) - len(shown))
+
+
+class FilesPart:
+    """The lesson's files, and any that the checks hide."""
+
+    def __init__(self, files: Mapping[str, str], others: Collection[str], most_mib: int) -> None:
+        """`others` are the paths in the folder that are no part of this."""
+        self._initial = Files({name: text.encode() for name, text in files.items()})
+        self._others = others
+        self._most_mib = most_mib
+        self._hidden: set[str] = set()
+
+    def hide(self, name: str, text: str) -> None:
+        self._hidden.add(name := file_name(name))
+        self._initial = Files({**self._initial.content, name: text.encode()})
+
+    def initial(self) -> Files:
+        return self._initial
+
+    def build(self, folders: Folders) -> Callable[[], Files]:
+        for name, data in self._initial.content.items():
+            write_file(folders.program, name, data)
+        last = self._initial
+
+        def look() -> Files:
+            nonlocal last
+            try:
+                content = dict(self._read(folders.program, last.content))
+            except (OSError, MemoryError) as error:
+                reason = error.strerror if isinstance(error, OSError) else "they are too large"
+                raise Failure(
+                    f"The check cannot read the files that your program left ({reason}).",
+                    "Look for a loop that keeps making files, or for a link or a pipe among them.",
+                ) from error
+            last = last if content == last.content else Files(content)
+            return last
+
+        return look
+
+    def view(self, after: Files, said: str, tried: Sequence[Files]) -> FilesView:
+        """A hidden file is shown only if it changed, or if the message names it."""
+        changes = {change.name: change for change in after.changes_since(self._initial)}
+        unseen = {name for name in self._hidden if name not in said}
+        plain = [name for name in after if name not in changes and name not in unseen]
+        plain.sort(key=lambda name: name not in said)
+        budget = TextBudget(_SHOWN_CHARS)
+        shown = [
+            _shown(changes.get(name) or FileChange(name, after[name], after[name]), budget)
+            for name in [*changes, *plain][:_SHOWN_FILES]
+        ]
+        return FilesView(files=shown, left_out=len(changes) + len(plain) - len(shown))
+
+    def _read(self, folder: Path, known: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+        room = self._most_mib * MIB  # A file with holes is larger than the room that it takes.
+        for name in self._names(folder):
+            data = read_plain_file(folder, name, room + 1)
+            if (room := room - len(data)) < 0:
+                raise OSError(0, f"they are over {self._most_mib} MiB")
+            name = name.encode(errors="replace").decode()
+            yield name, known[name] if known.get(name) == data else data
+
+    def _names(self, folder: Path) -> Iterator[str]:
+        def fail(error: OSError) -> None:
+            raise error
+
+        left = len(self._initial) + len(self._others) + _MOST_NEW_FILES
+        for inner, folders, names, _ in os.fwalk(folder, onerror=fail):
+            parts = Path(inner).relative_to(folder).parts
+            if (left := left - len(folders) - len(names)) < 0 or len(parts) > _DEPTH:
+                raise OSError(0, "there are too many")
+            paths = ("/".join([*parts, name]) for name in names)
+            yield from (path for path in paths if path not in self._others)
+
+
+def _shown(change: FileChange, budget: TextBudget) -> ShownFile:
+    before, after = change.before, change.after
+    file = ShownFile(name=budget.clip(change.name, _NAME_CHARS))
+    if before != after:
+        file.change = "added" if before is None else "removed" if after is None else "changed"
+        lines = differences(before or "", after or "", _LINES) if budget.left > 0 else [Line("gap")]
+    else:
+        lines = [Line("same", line) for line in (after or "").rstrip().split("\n", _LINES)]
+    for line in lines:
+        file.is_cut = budget.left <= 0 or len(file.differences) == _LINES
+        if file.is_cut:
+            break
+        budget.left -= len(line.kind)
+        text = budget.clip(line.text).replace("\0", "\N{SYMBOL FOR NULL}")
+        file.differences.append(replace(line, text=text))
+    return file

@@ -1,0 +1,142 @@
+"""A function in the lesson, which the examiner serves to the program over HTTP."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from pydantic_core import from_json
+
+from lessons.lab.examiner import stops
+from lessons.lab.examiner.http import HttpRequest
+from lessons.lab.examiner.text_budget import TextBudget
+from lessons.lab.examiner.worlds.part import Folders
+from lessons.lab.values.changes import ServiceCallStep
+from lessons.lab.values.views import ServiceView
+from lessons.sandbox.config import KIB
+
+_MOST_BODY_KIB = 256
+_LINE_CHARS = 300
+_SHOWN_CALLS = 100
+_SHOWN_CHARS = 64 * KIB
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    # After the service's address, and with its query.
+    target: str
+    headers: Mapping[str, str]
+    text: str
+
+    @property
+    def path(self) -> str:
+        return "/" + unquote(self.target.partition("?")[0]).lstrip("/")
+
+    @property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(self.target.partition("?")[2], keep_blank_values=True))
+
+    @cached_property
+    def json(self) -> Any:
+        """None if the body is not JSON."""
+        try:
+            return from_json(self.text, allow_inf_nan=False)
+        except ValueError:
+            return None
+
+
+class Response:
+    """Text goes as it is, and any other data as JSON."""
+
+    def __init__(
+        self, data: object = "", status: int = 200, headers: Mapping[str, str] | None = None
+    ) -> None:
+        kind = "text/plain; charset=utf-8" if isinstance(data, str) else "application/json"
+        self.data = deepcopy(data)
+        self.text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+        self.body = self.text.encode(errors="replace")
+        self.status = status
+        self.headers = {"content-type": kind} | {k.lower(): v for k, v in (headers or {}).items()}
+
+
+@dataclass(frozen=True)
+class ServiceCall:
+    request: Request
+    response: Response
+
+
+@dataclass(frozen=True)
+class Service:
+    """What it has been asked by one moment, and what it then holds."""
+
+    name: str
+    calls: tuple[ServiceCall, ...] = ()
+    state: Mapping[str, Any] = field(default_factory=dict)
+
+    def changes_since(self, earlier: "Service") -> list[ServiceCall]:
+        return list(self.calls[len(earlier.calls) :])
+
+    def steps_since(self, earlier: "Service", budget: TextBudget) -> Iterator[ServiceCallStep]:
+        for call in self.changes_since(earlier):
+            yield ServiceCallStep(
+                service=self.name,
+                method=budget.clip(call.request.method, _LINE_CHARS),
+                target=budget.clip(call.request.target, _LINE_CHARS),
+                body=budget.clip(call.request.text),
+                status=call.response.status,
+                answer=budget.clip(call.response.text),
+            )
+
+
+Answer = Callable[[Request, dict[str, Any]], object]
+
+
+class ServicePart:
+    def __init__(self, name: str, answer: Answer, most_calls: int) -> None:
+        self.name = name
+        self.answer = answer
+        self.most_calls = most_calls
+        self.state: dict[str, Any] = {}
+
+    def initial(self) -> Service:
+        return Service(self.name, state=deepcopy(self.state))
+
+    def build(self, folders: Folders) -> "RunningService":
+        return RunningService(self)
+
+    def view(self, after: Service, said: str, tried: Sequence[Service]) -> ServiceView:
+        first = Service(self.name, after.calls[:_SHOWN_CALLS])
+        calls = list(first.steps_since(Service(self.name), TextBudget(_SHOWN_CHARS)))
+        return ServiceView(name=self.name, calls=calls, left_out=len(after.calls) - len(calls))
+
+
+class RunningService:
+    """One start's. Calling it is looking at it."""
+
+    def __init__(self, part: ServicePart) -> None:
+        self._part = part
+        self._last = part.initial()
+
+    def __call__(self) -> Service:
+        return self._last
+
+    def serve(self, sent: HttpRequest, target: str) -> Response:
+        if len(self._last.calls) >= self._part.most_calls:
+            raise stops.service_calls(self._part.most_calls)
+        body = sent.body[: _MOST_BODY_KIB * KIB]
+        request = Request(sent.method, target, sent.headers, body.decode(errors="replace"))
+        state = deepcopy(dict(self._last.state))
+        if body == sent.body:
+            answer = self._part.answer(request, state)
+        else:
+            answer = Response({"error": f"A request is at most {_MOST_BODY_KIB} KiB."}, 413)
+        if answer is None:
+            answer = Response({"error": f"There is no {request.method} {request.path}."}, 404)
+        response = answer if isinstance(answer, Response) else Response(answer)
+        calls = (*self._last.calls, ServiceCall(request, response))
+        self._last = Service(self._part.name, calls, state)
+        return response
