@@ -79,7 +79,7 @@ def trying(what, *, hint, at):
         fail(
             f"{what}, your code raised `{crash.kind}`: {crash.message:.200}",
             hint=hint,
-            at=crash.line or at,
+            at=crash.place or at,
         )
 
 

@@ -6,6 +6,7 @@ from track.model import describes_itself, gist
 
 from lessons.lab.api import (
     Failure,
+    Place,
     check,
     difference,
     expect,
@@ -304,7 +305,7 @@ def watch_functions(program):
         return stand_in
 
     def on_call(frame, event, _):
-        if frame.f_code.co_name == "run_tools" and "functions" in vars(program):
+        if frame.f_code.co_name == "run_tools" and hasattr(program, "functions"):
             sys.settrace(None)
             entries = {name: watched(name, value) for name, value in program.functions.items()}
             if isinstance(program.functions, dict):
@@ -388,7 +389,7 @@ def mistakes_with_functions(lab, crash):
 
 
 def expect_no_call_in_functions(lab):
-    for node in ast.walk(lab.tree):
+    for file, node in ((file, n) for file, tree in lab.trees.items() for n in ast.walk(tree)):
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if ast.unparse(target).partition("[")[0] != "functions":
@@ -399,7 +400,7 @@ def expect_no_call_in_functions(lab):
                         f"On line {value.lineno}, `{value.func.id}` is called inside `functions`. "
                         "The dictionary must hold the function itself, not the result of a call.",
                         hint="A function in a dictionary has no parentheses.",
-                        at=value.lineno,
+                        at=Place(file, value.lineno),
                     )
 
 
