@@ -8,7 +8,8 @@ const notice = document.querySelector("#kept-edits");
 form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add]")) {
     // A mistake, or another right program, is most often the solution with a small change.
-    addProgram(target.closest(".programs"), undefined, form.elements.solution?.value ?? "").querySelector("input").focus();
+    const list = target.closest(".programs");
+    addProgram(list, undefined, "arePrograms" in list.dataset ? form.elements.solution.value : "").querySelector("input").focus();
   } else if (target.matches("[data-remove]")) {
     target.closest(".program").remove();
   } else return;

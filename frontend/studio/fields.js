@@ -7,7 +7,9 @@ import { EditorView } from "@codemirror/view";
 
 import { createEditor } from "../editor.js";
 
-const LANGUAGES = { python: python(), sql: SQLite, markdown: [markdownLanguage, EditorView.lineWrapping] };
+// TOML's strings and comments are written as Python's are.
+const LANGUAGES = { python: python(), sql: SQLite, toml: python(), markdown: [markdownLanguage, EditorView.lineWrapping] };
+const BY_SUFFIX = { sql: "sql", md: "markdown", txt: "markdown", csv: "markdown" };
 // The rest say what the form is of, and not what was written. `version` is what the edits began from.
 const WRITTEN = "select, textarea, input:not([type=hidden], [type=submit]), [name=version], [name=taught_before]";
 const editors = new WeakMap();
@@ -15,7 +17,9 @@ const editors = new WeakMap();
 export function startEditors(parent) {
   for (const textarea of parent.querySelectorAll("textarea[data-language]")) {
     textarea.required = false; // A browser cannot point at a hidden field.
-    editors.set(textarea, createEditor(textarea, LANGUAGES[textarea.dataset.language]));
+    const suffix = textarea.closest(".program")?.querySelector("input").value.split(".").at(-1);
+    const language = Object.hasOwn(BY_SUFFIX, suffix) ? BY_SUFFIX[suffix] : textarea.dataset.language;
+    editors.set(textarea, createEditor(textarea, LANGUAGES[language]));
   }
 }
 
@@ -40,7 +44,7 @@ export function readForm(form) {
   const listOf = (list) => JSON.stringify([...list.querySelectorAll(".program")].map(rowOf));
   return Object.fromEntries([
     ...written(form).map((field) => [keyOf(field), valueOf(field)]),
-    ...[...form.querySelectorAll(".programs")].map((list, number) => [`programs ${number}`, listOf(list)]),
+    ...[...form.querySelectorAll(".programs")].map((list) => [`programs ${list.dataset.name}`, listOf(list)]),
   ]);
 }
 
@@ -55,9 +59,9 @@ export function writeForm(form, values) {
     else if (editors.has(field)) editors.get(field).replace(value);
     else field.value = value;
   }
-  form.querySelectorAll(".programs").forEach((list, number) => {
+  form.querySelectorAll(".programs").forEach((list) => {
     for (const row of list.querySelectorAll(".program")) row.remove();
-    for (const [name, code] of JSON.parse(values[`programs ${number}`])) addProgram(list, name, code);
+    for (const [name, code] of JSON.parse(values[`programs ${list.dataset.name}`])) addProgram(list, name, code);
   });
 }
 

@@ -1,16 +1,18 @@
 """Form fields for a lesson's files."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 from django import forms
 
-from lessons.catalog.folders import MAX_FILE_KIB
-from lessons.lab.values.source import syntax_fault
-from lessons.lab.worker.grader import tidy
+from lessons.catalog.text_files import MAX_FILE_KIB
+from lessons.lab.values.manifests import LessonError
+from lessons.lab.values.mistakes import parse_entries
+from lessons.lab.values.program import ProgramError, file_name, require_distinct, tidy
+from lessons.lab.values.source import files_under, syntax_fault
 
-Program = tuple[str, str]
+NamedFile = tuple[str, str]
 
 
 class FileField(forms.CharField):
@@ -37,6 +39,15 @@ class ParsedField(FileField):
             raise forms.ValidationError(f"{fault[0].upper()}{fault[1:]}.")
 
 
+class MistakesField(FileField):
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        try:
+            parse_entries(value)
+        except LessonError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
 class LinesField(forms.CharField):
     def __init__(self, rows: int, **options: Any) -> None:
         widget = forms.Textarea({"rows": rows, "class": "lines"})
@@ -51,53 +62,58 @@ class LinesField(forms.CharField):
         return "\n".join(line.strip() for line in lines if line.strip())
 
 
-class ProgramsWidget(forms.Widget):
+class FilesWidget(forms.Widget):
     template_name = "studio/widgets/programs.html"
     use_fieldset = True
 
     def format_value(self, value: Any) -> Any:
         return value or []
 
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[Program]:
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[NamedFile]:
         return list(zip(data.getlist(f"{name}-name"), data.getlist(f"{name}-code"), strict=False))
 
     def id_for_label(self, id_: str) -> str:
         return ""
 
 
-class ProgramsField(forms.Field):
-    """Any number of named files."""
+class FilesField(forms.Field):
+    """Any number of named files. A new name with no ending gets `.py`."""
+
+    known: Collection[str] = ()
 
     def __init__(
-        self, thing: str, first_line: str = "", suffixes: tuple[str, ...] = (".py",), **options: Any
+        self, thing: str, first_line: str = "", *, are_programs: bool = False, **options: Any
     ) -> None:
-        self.thing, self.suffixes = thing, suffixes
-        widget = ProgramsWidget({"thing": thing, "first_line": first_line})
-        super().__init__(required=False, widget=widget, **options)
+        """Programs are Python, and begin as the solution. Any other file begins empty."""
+        self.thing, self.are_programs = thing, are_programs
+        attributes = {"thing": thing, "first_line": first_line, "are_programs": are_programs}
+        super().__init__(required=False, widget=FilesWidget(attributes), **options)
 
     @staticmethod
-    def shown(files: Mapping[str, str], folder: str) -> list[Program]:
-        return [(n.removeprefix(folder), files[n]) for n in sorted(files) if n.startswith(folder)]
+    def shown(files: Mapping[str, str], folder: str) -> list[NamedFile]:
+        return list(files_under(files, folder).items())
 
-    def to_python(self, value: Any) -> list[Program]:
-        programs: dict[str, str] = {}
-        for typed, code in value or []:
-            if not (typed.strip() or code.strip()):
-                continue
-            if not (name := typed.strip()):
-                raise forms.ValidationError(f"Give each {self.thing} a name, or remove it.")
-            name = name if name.endswith(self.suffixes) else f"{name}.py"
-            if not re.fullmatch(r"\w[\w .,'()+-]{0,60}", name):
-                raise forms.ValidationError(
-                    f"“{typed}” is not a file's name. Use letters, digits, spaces, - and _."
-                )
-            if name.lower() in map(str.lower, programs):
-                raise forms.ValidationError(f"Two files are named {name}.")
-            try:
-                programs[name] = FileField(required=False).clean(code)
-            except forms.ValidationError as error:
-                raise forms.ValidationError(f"{name}: {error.messages[0]}") from error
-        return sorted(programs.items())
+    def to_python(self, value: Any) -> list[NamedFile]:
+        rows = [(name.strip(), text) for name, text in value or [] if name.strip() or text.strip()]
+        try:
+            files = [self._file(name, text) for name, text in rows]
+            require_distinct(name for name, _ in files)
+        except ProgramError as error:
+            raise forms.ValidationError(str(error)) from error
+        return sorted(files)
+
+    def _file(self, typed: str, text: str) -> NamedFile:
+        if not typed:
+            raise forms.ValidationError(f"Give each {self.thing} a name, or remove it.")
+        path = PurePosixPath(name := file_name(typed))
+        is_a_program = self.are_programs and len(path.parts) == 1
+        has_ending = path.suffix == ".py" if is_a_program else bool(path.suffix)
+        if not has_ending and name not in self.known:
+            name = f"{name}.py"
+        try:
+            return name, FileField(required=False).clean(text)
+        except forms.ValidationError as error:
+            raise forms.ValidationError(f"{name}: {error.messages[0]}") from error
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return [(name, tidy(code)) for name, code in data] != (initial or [])

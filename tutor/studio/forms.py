@@ -3,13 +3,14 @@
 import hashlib
 import tomllib
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from django import forms
 
 from lessons.catalog.exporting import restated
 from lessons.catalog.folders import SUFFIXES, TEMPLATE, find_lesson
 from lessons.catalog.models import FormerSlug, Lesson, Track
+from lessons.lab.values.differences import Line, file_differences
 from lessons.lab.values.manifests import (
     FORMAT,
     MAX_MODEL_CALLS,
@@ -18,16 +19,24 @@ from lessons.lab.values.manifests import (
     TrackManifest,
     parse_manifest,
 )
-from lessons.lab.values.source import LessonSource, syntax_fault
-from lessons.pages.differences import Line, file_differences
-from tutor.studio.fields import FileField, LinesField, ParsedField, Program, ProgramsField
+from lessons.lab.values.mistakes import MISTAKES_FILE
+from lessons.lab.values.program import MAIN
+from lessons.lab.values.source import WORLD_FOLDERS, LessonSource, is_examiners_code, syntax_fault
+from tutor.studio.fields import (
+    FileField,
+    FilesField,
+    LinesField,
+    MistakesField,
+    NamedFile,
+    ParsedField,
+)
 
 Edited = TypeVar("Edited", Track, Lesson)
 
 
 class FilesForm(forms.ModelForm[Edited]):
     manifest_name: ClassVar[str]
-    file_fields: ClassVar[Mapping[str, str]]
+    file_fields: Mapping[str, str]
     place_fields: ClassVar[list[str]]
     initial: dict[str, Any]
 
@@ -50,6 +59,10 @@ class FilesForm(forms.ModelForm[Edited]):
         place = [self.initial.get(field) for field in self.place_fields]
         state = repr((sorted(files.items()), place)).encode()
         self.initial["version"] = hashlib.sha256(state).hexdigest()
+
+    def show_files(self, field: str, files: list[NamedFile]) -> None:
+        self.initial[field] = files
+        cast(FilesField, self.fields[field]).known = dict(files)
 
     def manifest_values(self) -> dict[str, object]:
         return {key: self.cleaned_data[key] for key in ("title", "summary")}
@@ -98,8 +111,10 @@ class TrackForm(FilesForm[Track]):
     )
     model = ParsedField(required=False, help_text="Lessons import this as track.model.")
     checks = ParsedField(required=False, help_text="Lessons import this as track.checks.")
-    other_files = ProgramsField(
-        "file", suffixes=SUFFIXES, help_text="Lessons import tools.py as track.tools."
+    other_files = FilesField(
+        "file",
+        help_text="Lessons import tools.py as track.tools. Files named world/… and services/… "
+        "are part of their world.",
     )
 
     manifest_name = "track.toml"
@@ -115,14 +130,19 @@ class TrackForm(FilesForm[Track]):
         self.begin_with(self.instance.files or {"track.toml": f"format = {FORMAT}\n"})
         self._own_fields = {self.manifest_name, *self.file_fields.values()}
         others = {n: text for n, text in self.files_before.items() if n not in self._own_fields}
-        self.initial["other_files"] = ProgramsField.shown(others, "")
+        self.show_files("other_files", FilesField.shown(others, ""))
 
     def clean_other_files(self) -> dict[str, str]:
         others = dict(self.cleaned_data["other_files"])
         for name, text in others.items():
             if name in self._own_fields:
                 raise forms.ValidationError(f"{name} has a field of its own. Choose another name.")
-            if name.endswith(".py") and (fault := syntax_fault(text)):
+            folder, slash, _ = name.partition("/")
+            if folder not in WORLD_FOLDERS if slash else not name.endswith(SUFFIXES):
+                raise forms.ValidationError(
+                    f"{name}: a track has {', '.join(SUFFIXES)} files, and world/ and services/."
+                )
+            if is_examiners_code(name) and (fault := syntax_fault(text)):
                 raise forms.ValidationError(f"{name}: {fault}")
         return others
 
@@ -130,6 +150,7 @@ class TrackForm(FilesForm[Track]):
         files, others = self.edited_files, self.cleaned_data["other_files"]
         self.edited_files = {n: text for n, text in files.items() if n in self._own_fields} | others
         parse_manifest(TrackManifest, self.manifest_name, files[self.manifest_name])
+        LessonSource.of({}, self.edited_files).validate_what_it_supplies()
 
 
 class LessonForm(FilesForm[Lesson]):
@@ -140,18 +161,51 @@ class LessonForm(FilesForm[Lesson]):
         label="Messages to suggest",
         help_text="One a line. With any, learners can talk to their agent, through sys.argv[1].",
     )
-    starter = FileField(help_text="What the learner's editor begins with. It must fail.")
+    starter = FileField(
+        required=False, help_text="What the learner's editor begins with. It must fail."
+    )
     solution = ParsedField(help_text="It must pass.")
     checks = ParsedField(help_text="They run in order, up to the first that fails.")
     model = ParsedField(label="Practice model", help_text="reply(chat) plays the language model.")
-    mistakes = ProgramsField(
+    mistake_edits = MistakesField(
+        "toml",
+        required=False,
+        label="Known mistakes",
+        help_text="Each is a [name], the words to expect in its message, and edits of the "
+        'solution: edits = [{ find = "…", replace = "…" }]. An edit can name a file.',
+    )
+    mistakes = FilesField(
         "mistake",
         first_line="# expect: ",
-        label="Known mistakes",
+        are_programs=True,
+        label="Mistakes as whole programs",
         help_text="Each must fail with the words that follow “# expect:” on its first line.",
     )
-    others = ProgramsField(
-        "right program", label="Other right programs", help_text="Each must pass."
+    others = FilesField(
+        "right program",
+        are_programs=True,
+        label="Other right programs",
+        help_text="Each must pass. For one of several files, name them split/main.py and so on.",
+    )
+    starter_files = FilesField("starter file", label="Starter's other files")
+    solution_files = FilesField("solution file", label="Solution's other files")
+    given = FilesField(
+        "read-only file", label="Read-only files", help_text="They stand beside every program."
+    )
+    add_files = forms.NullBooleanField(
+        required=False,
+        label="Learners add files",
+        widget=forms.Select(
+            choices=[("", "If the starter has several"), (True, "Yes"), (False, "No")]
+        ),
+        help_text="Whether the editor lets them add, rename and delete files.",
+    )
+    world = FilesField(
+        "world file",
+        help_text="library.sql makes library.db. Any other file is put in the program's folder.",
+    )
+    services = FilesField(
+        "service", help_text="weather.py has answer(request, state), and is served at WEATHER_URL."
     )
     shop = FileField(
         "sql", required=False, label="Shop data", help_text="SQL to use in place of the track's."
@@ -169,11 +223,13 @@ class LessonForm(FilesForm[Lesson]):
         "checks": "checks.py",
         "model": "model.py",
         "shop": "shop.sql",
+        "mistake_edits": MISTAKES_FILE,
     }
     place_fields = ["track", "slug", "order", "is_listed"]
     original: Lesson | None = None  # What a new lesson is a copy of.
     _LISTS = ("hints", "messages", "keeps")
-    _FOLDERS = ("mistakes", "others")
+    _FOLDERS = ("mistakes", "others", "given", *WORLD_FOLDERS)
+    _PROGRAMS = ("starter", "solution")
 
     class Meta:
         model = Lesson
@@ -183,11 +239,18 @@ class LessonForm(FilesForm[Lesson]):
         super().__init__(*args, **kwargs)
         original = self.instance if self.instance.pk else self.original
         self.source = source = original.latest.source if original else find_lesson(str(TEMPLATE))
+        paths = {name: source.path_of(name) for name in self._PROGRAMS}
+        mains = {name: path + MAIN for name, path in paths.items() if path.endswith("/")}
+        self.file_fields = {**self.file_fields, **mains}
         self.begin_with(source.own_files)
+        for name in self._PROGRAMS:
+            self.show_files(f"{name}_files", list(getattr(source, name).items())[1:])
+        for name in self._FOLDERS:
+            self.show_files(name, FilesField.shown(source.files, f"{name}/"))
         manifest = source.manifest
         self.initial |= {key: LinesField.shown(getattr(manifest, key)) for key in self._LISTS}
-        self.initial |= {key: ProgramsField.shown(source.files, f"{key}/") for key in self._FOLDERS}
         self.initial |= {"summary": manifest.summary, "model_calls": manifest.limits.model_calls}
+        self.initial["add_files"] = manifest.add_files
         if self.instance.pk:
             self.initial["title"] = manifest.title
         elif original:
@@ -199,13 +262,19 @@ class LessonForm(FilesForm[Lesson]):
             raise forms.ValidationError(f"Old links to “{former.lesson}” still use this slug.")
         return slug
 
-    def clean_mistakes(self) -> list[Program]:
-        mistakes: list[Program] = self.cleaned_data["mistakes"]
+    def clean_mistakes(self) -> list[NamedFile]:
+        mistakes: list[NamedFile] = self.cleaned_data["mistakes"]
         try:
-            _ = LessonSource({f"mistakes/{name}": code for name, code in mistakes}).mistakes
+            _ = LessonSource({f"mistakes/{name}": code for name, code in mistakes}).whole_mistakes
         except LessonError as error:
             raise forms.ValidationError(str(error)) from error
         return mistakes
+
+    def clean_solution_files(self) -> list[NamedFile]:
+        return _parsing(self.cleaned_data["solution_files"])
+
+    def clean_services(self) -> list[NamedFile]:
+        return _parsing(self.cleaned_data["services"])
 
     def manifest_values(self) -> dict[str, object]:
         values, changed = super().manifest_values(), self.changed_data
@@ -214,11 +283,33 @@ class LessonForm(FilesForm[Lesson]):
         if "model_calls" in changed:
             calls = self.cleaned_data["model_calls"]
             values["limits"] = {"model_calls": calls} if calls else {}
+        if "add_files" in changed:
+            values["add_files"] = self.cleaned_data["add_files"]
         return values
 
     def complete_files(self) -> None:
         files = {name: text for name, text in self.edited_files.items() if "/" not in name}
         for folder in self._FOLDERS:
             files |= {f"{folder}/{name}": code for name, code in self.cleaned_data[folder]}
+        for name in self._PROGRAMS:
+            more = dict(self.cleaned_data[f"{name}_files"])
+            if MAIN in more:
+                raise LessonError(f"The {name}'s {MAIN} has a field of its own, above.")
+            was_alone_in_a_folder = (
+                "/" in self.file_fields[name] and not self.initial[f"{name}_files"]
+            )
+            files.pop(f"{name}.py", None)
+            if more or was_alone_in_a_folder:
+                more[MAIN] = self.cleaned_data[name]
+                files |= {f"{name}/{file}": text for file, text in more.items()}
+            else:
+                files[f"{name}.py"] = self.cleaned_data[name]
         self.edited_files = files
         LessonSource(files).validate()
+
+
+def _parsing(files: list[NamedFile]) -> list[NamedFile]:
+    for name, text in files:
+        if name.endswith(".py") and (fault := syntax_fault(text)):
+            raise forms.ValidationError(f"{name}: {fault}")
+    return files

@@ -8,7 +8,8 @@ from django.db.models import Prefetch, prefetch_related_objects
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Revision
-from lessons.catalog.verification import claims
+from lessons.catalog.verification import expectations
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Verdict
 from lessons.lab.worker.grader import new_seed
 from lessons.runs.models import Run
@@ -40,14 +41,14 @@ class Verification:
     def of(cls, revision: Revision) -> "Verification":
         prefetch([revision])
         runs = list(revision.verification_runs.all())
-        claimed = claims(revision.source)
+        expected = expectations(revision.source)
         by_name = {each.program_name: each for each in runs}
         results = [
-            Result(found, claim.fault(found.run.report) if found.run.report else "")
-            for claim in claimed
-            if (found := by_name.get(claim.name))
+            Result(found, expectation.fault(found.run.report) if found.run.report else "")
+            for expectation in expected
+            if (found := by_name.get(expectation.name))
         ]
-        is_whole = len(results) == len(claimed)
+        is_whole = len(results) == len(expected)
         return cls(results, [each for each in runs if each.regrades]) if is_whole else cls([], [])
 
     @property
@@ -82,7 +83,7 @@ class Verification:
 def prefetch(revisions: list[Revision]) -> None:
     """Reads their verification runs in one query."""
     runs = VerificationRun.objects.select_related("run", "regrades")
-    light = runs.defer("regrades__code", "regrades__report_json")
+    light = runs.defer("regrades__program", "regrades__report_json")
     prefetch_related_objects(revisions, Prefetch("verification_runs", light))
 
 
@@ -96,12 +97,12 @@ def verify(revision: Revision, author: User) -> None:
             user=author, lesson_id=revision.lesson_id, revision=revision, is_trial=True, **fields
         )
 
-    for claim in claims(revision.source):
-        kind = Run.Kind.GRADED if claim.is_graded else Run.Kind.EXAMPLE
-        run = trial(code=claim.code, kind=kind, seed=new_seed())
-        revision.verification_runs.create(run=run, program_name=claim.name)
+    for expectation in expectations(revision.source):
+        kind = Run.Kind.GRADED if expectation.is_graded else Run.Kind.EXAMPLE
+        run = trial(program=expectation.program, kind=kind, seed=new_seed())
+        revision.verification_runs.create(run=run, program_name=expectation.name)
     for old in _sample(revision.lesson_id):
-        run = trial(code=old.code, seed=old.seed, timezone=old.timezone)
+        run = trial(program=old.program, seed=old.seed, timezone=old.timezone)
         revision.verification_runs.create(run=run, regrades=old)
     transaction.on_commit(wake_a_worker)
 
@@ -121,11 +122,11 @@ def publish(revision: Revision) -> None:
 def _sample(lesson_id: int) -> list[Run]:
     """Recent programs, no two alike, that passed and that did not."""
     graded = Run.objects.filter(lesson=lesson_id).by_learners().graded()
-    recent = graded.only("code", "seed", "timezone", "verdict")[:_RECENT_RUNS]
-    programs: dict[str, Run] = {}
+    recent = graded.only("program", "seed", "timezone", "verdict")[:_RECENT_RUNS]
+    programs: dict[Program, Run] = {}
     for run in recent:
         if run.verdict not in ("", Verdict.UNAVAILABLE):
-            programs.setdefault(run.code, run)
+            programs.setdefault(run.program, run)
     passed = [run for run in programs.values() if run.verdict == Verdict.PASSED]
     others = [run for run in programs.values() if run.verdict != Verdict.PASSED]
     return passed[:SAMPLE_SIZE] + others[:SAMPLE_SIZE]

@@ -115,8 +115,18 @@ class LessonAdmin(FilesAdmin[Lesson]):
         ),
         ("What learners see", {"fields": ["page", "starter", "hints", "messages"]}),
         ("Grading", {"fields": ["solution", "checks", "model"]}),
-        ("Verification", {"fields": ["mistakes", "others"]}),
-        ("Shop and limits", {"fields": ["shop", "keeps", "model_calls"], "classes": ["collapse"]}),
+        (
+            "Several files",
+            {"fields": ["starter_files", "solution_files", "given", "add_files"]},
+        ),
+        ("Verification", {"fields": ["mistake_edits", "mistakes", "others"]}),
+        (
+            "World and limits",
+            {
+                "fields": ["shop", "world", "services", "keeps", "model_calls"],
+                "classes": ["collapse"],
+            },
+        ),
     ]
 
     def get_urls(self) -> list[URLPattern]:

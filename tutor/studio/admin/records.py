@@ -35,7 +35,7 @@ class RunAdmin(RecordAdmin[Run]):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
-        return super().get_queryset(request).defer("code", "report_json")
+        return super().get_queryset(request).defer("program", "report_json")
 
     @admin.display
     def report(self, run: Run) -> str:

@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson
+from lessons.lab.values.differences import file_differences
 from lessons.lab.values.source import shared_files
-from lessons.pages.differences import file_differences
 from lessons.pages.http import signed_in_user
 from tutor.studio.views.tabs import render_tab
 

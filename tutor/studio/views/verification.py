@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from lessons.catalog.models import Lesson, Revision
-from lessons.pages.differences import file_differences
+from lessons.lab.values.differences import file_differences
 from lessons.pages.http import signed_in_user
 from lessons.runs.models import Worker
 from tutor.studio import verifying
