@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 
 import { announce } from "./announce.js";
+import { toFields } from "./files/packing.js";
 import { showPane } from "./panes.js";
 import { get, post } from "./requests.js";
 import { recall, remember } from "./storage.js";
@@ -12,7 +13,7 @@ const LATEST_MS = 5000;
 
 class Refused extends Error {}
 
-export function startChat(program) {
+export function startChat(program, editor) {
   const panel = document.querySelector("#tutor");
   const form = panel.querySelector("form");
   if (!form) return;
@@ -67,7 +68,7 @@ export function startChat(program) {
     setOpen(true);
     toTheEnd();
     try {
-      const fields = { message, code: program.elements.code.value };
+      const fields = { message, ...toFields(editor.text) };
       response = await accepted(await post(form.action, fields, { signal: connection.signal }));
     } catch (error) {
       exchange.remove();

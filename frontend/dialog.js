@@ -1,3 +1,5 @@
+import { listing, toJson } from "./files/packing.js";
+
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /** Opens the dialog whenever htmx fills it. `kept` gives the history that only this browser has. */
@@ -17,6 +19,7 @@ export function startDialog(kept) {
 function entryFor({ code, keptAt }) {
   const entry = document.querySelector("#kept-here").content.cloneNode(true);
   entry.querySelector("time").dateTime = new Date(keptAt ?? Date.now()).toISOString();
-  entry.querySelector("pre").textContent = entry.querySelector("button").dataset.restore = code;
+  entry.querySelector("pre").textContent = listing(code);
+  entry.querySelector("button").dataset.restore = toJson(code);
   return entry;
 }

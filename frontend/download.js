@@ -1,3 +1,4 @@
+import { toFields } from "./files/packing.js";
 import { post } from "./requests.js";
 
 const FAILED = "The download failed. Check your connection and your sign-in, and try again.";
@@ -8,7 +9,7 @@ export function startDownload(form, editor) {
   const notice = document.querySelector("#no-download");
 
   async function download() {
-    const response = await post(link.href, { code: editor.code });
+    const response = await post(link.href, toFields(editor.text));
     if (!response.ok) return (await response.json()).error;
     const href = URL.createObjectURL(await response.blob());
     const name = response.headers.get("Content-Disposition").split('"')[1];

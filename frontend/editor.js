@@ -5,7 +5,7 @@ import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } 
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { search, searchKeymap } from "@codemirror/search";
-import { StateEffect, StateField } from "@codemirror/state";
+import { EditorState, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration, EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers,
 } from "@codemirror/view";
@@ -39,6 +39,7 @@ export function createEditor(textarea, language = python()) {
       highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f\u2060]/ }),
       history(),
       language,
+      EditorState.readOnly.of(textarea.readOnly),
       indentUnit.of("    "),
       indentOnInput(),
       bracketMatching(),
@@ -67,11 +68,11 @@ export function createEditor(textarea, language = python()) {
         },
       }),
       EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]")?.nonce ?? ""),
-      EditorView.contentAttributes.of({
+      EditorView.contentAttributes.of(() => ({
         "aria-label": textarea.getAttribute("aria-label") ?? textarea.labels[0].textContent,
         "aria-describedby": "editor-help",
         tabindex: "0",
-      }),
+      })),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged) return;
         textarea.value = update.state.doc.toString();
@@ -82,9 +83,6 @@ export function createEditor(textarea, language = python()) {
   textarea.hidden = true;
 
   return {
-    get code() {
-      return textarea.value;
-    },
     /** One step in the undo history, like any other edit. */
     replace(code) {
       view.dispatch({
@@ -93,6 +91,12 @@ export function createEditor(textarea, language = python()) {
       });
     },
     focus: () => view.focus(),
+    destroy: () => view.destroy(),
+    /** Gives a function that scrolls back to here. */
+    scroll() {
+      const [effects, { doc }] = [view.scrollSnapshot(), view.state];
+      return () => view.state.doc === doc && view.dispatch({ effects });
+    },
     markLine: (number) => view.dispatch({ effects: markFault.of(number) }),
     goToLine(number) {
       const { to } = view.state.doc.line(Math.max(1, Math.min(number, view.state.doc.lines)));

@@ -3,7 +3,8 @@ import { startChat } from "./chat.js";
 import { startDialog } from "./dialog.js";
 import { startDownload } from "./download.js";
 import { keepDraft } from "./drafts/page.js";
-import { createEditor } from "./editor.js";
+import { ProgramEditor } from "./files/editors.js";
+import { startFileTabs } from "./files/tabs.js";
 import { startPanes } from "./panes.js";
 import { startReplacing } from "./replacing.js";
 import { signRequests } from "./requests.js";
@@ -14,7 +15,7 @@ import { startTrace } from "./trace.js";
 import { startTrouble } from "./trouble.js";
 
 const form = document.querySelector("#program");
-const editor = createEditor(form.elements.code);
+const editor = new ProgramEditor(form);
 const draft = keepDraft(form, editor);
 
 // Nobody can type until it is known whose code it would be.
@@ -26,9 +27,9 @@ startTrouble();
 startPanes();
 startTerms();
 startDialog(draft.kept);
-startReplacing(form, editor, draft);
+startFileTabs(form, editor, startReplacing(form, editor, draft));
 startDownload(form, editor);
 startRunning(form, editor);
-startResults(form, editor);
+startResults(editor);
 startTrace();
-startChat(form);
+startChat(form, editor);

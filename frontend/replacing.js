@@ -1,27 +1,34 @@
-/** Reset and Restore. Each can be undone at once, and what it replaces stays in the history. */
+import { fromJson } from "./files/packing.js";
+
+/**
+ * Reset and Restore. Each can be undone at once, and what it replaces stays in the history.
+ * Gives the function that does that, for changes to the program's files.
+ */
 export function startReplacing(form, editor, draft) {
   const notice = document.querySelector("#replaced");
   let replaced;
 
-  function replace(code, what) {
-    if (code === editor.code) return;
-    replaced = editor.code;
-    draft.replace(code);
+  function replace(program, what, { keeps = true } = {}) {
+    if (program === editor.text) return;
+    replaced = { text: editor.text, opened: editor.opened };
+    (keeps ? draft : editor).replace(program);
     notice.querySelector("span").textContent = what;
     notice.hidden = false;
   }
 
-  form.elements.code.addEventListener("input", () => (notice.hidden = true));
+  editor.onChange(() => (notice.hidden = true));
   notice.querySelector("button").addEventListener("click", () => {
-    editor.replace(replaced);
+    editor.replace(replaced.text);
+    editor.open(replaced.opened);
     editor.focus();
   });
   form.querySelector("[data-reset]").addEventListener("click", () => {
-    replace(form.dataset.starter, "The starter is back.");
+    replace(fromJson(form.dataset.starter), "The starter is back.");
   });
   document.addEventListener("click", ({ target }) => {
     if (target.dataset?.restore === undefined) return;
     target.closest("dialog").close();
-    replace(target.dataset.restore, "The earlier code is back.");
+    replace(fromJson(target.dataset.restore), "The earlier code is back.");
   });
+  return replace;
 }

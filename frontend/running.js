@@ -9,7 +9,7 @@ export function startRunning(form, editor) {
 
   // A live run costs one of the plan's, so a second waits whatever its code.
   const describe = (sender, button) =>
-    button?.name === "live" ? "live" : JSON.stringify([editor.code, sender === talking && talking.elements.message?.value]);
+    button?.name === "live" ? "live" : JSON.stringify([editor.text, sender === talking && talking.elements.message?.value]);
   const showButton = () => run.setAttribute("aria-disabled", underWay === describe(form));
 
   function end() {
@@ -33,7 +33,7 @@ export function startRunning(form, editor) {
     pane.classList.add("is-sending");
     showButton();
   }, { capture: true });
-  form.elements.code.addEventListener("input", showButton);
+  editor.onChange(showButton);
 
   pane.addEventListener("htmx:load", ({ target }) => {
     if (!target.matches(".result")) return;

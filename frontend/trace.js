@@ -26,7 +26,7 @@ export function startTrace() {
     show(tabs().at((tabs().indexOf(target) + ARROWS[key]) % tabs().length).id).focus();
   });
   document.addEventListener("click", (event) => {
-    const tab = event.target.closest("[role=tab]");
+    const tab = event.target.closest("#result [role=tab]");
     if (tab) show(tab.id);
     const link = event.target.closest("a[href^='#step-']");
     if (!link) return;

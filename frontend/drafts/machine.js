@@ -1,6 +1,7 @@
 /**
  * One tab's draft. Typed text is never replaced unless the learner chose that, and then it goes into
  * the history. This file touches no page, network or clock but through what it is handed.
+ * Its `text` and `code` are a whole program, as files/packing.js makes one string of it.
  *
  *   state      means                                       ends with
  *   saved      the store has the text                      typing; news of another text

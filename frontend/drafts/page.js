@@ -1,5 +1,6 @@
 /** Joins a draft to the editor, the network and the other tabs. */
 
+import { fromJson, listing } from "../files/packing.js";
 import * as requests from "../requests.js";
 import * as storage from "../storage.js";
 import { Copies } from "./copies.js";
@@ -10,12 +11,13 @@ const PAUSE_MS = 700;
 const RETRY_MS = 5000;
 
 export function keepDraft(form, editor) {
-  const { lesson, user, starter, brought, draftUrl } = form.dataset;
+  const { lesson, user, draftUrl } = form.dataset;
+  const [starter, brought] = [form.dataset.starter, form.dataset.brought].map((json) => fromJson(json));
   if (!draftUrl) return { replace: editor.replace, kept: () => [] }; // A preview keeps nothing.
   const id = Math.random().toString(36).slice(2);
   const copies = new Copies({ storage, user, lesson, id, brought, previous: history.state?.draftKey });
   const store = user ? siteStore(form.dataset, requests) : browserStore(storage, copies, starter);
-  const served = user ? { code: editor.code, version: Number(form.dataset.version) } : store.read();
+  const served = user ? { code: editor.text, version: Number(form.dataset.version) } : store.read();
   const otherTabs = new BroadcastChannel(`draft:${user}:${lesson}`);
   const conflict = document.querySelector("#conflict");
   const draft = new Draft({ served, store, copies, onChange: show });
@@ -28,9 +30,9 @@ export function keepDraft(form, editor) {
     if (!isSaved || !wasSaved) document.querySelector("#save-state").textContent = describe(draft, user);
     conflict.hidden = draft.state !== "choosing";
     const other = conflict.querySelector("pre");
-    if (draft.rival && other.textContent !== draft.rival.code) other.textContent = draft.rival.code;
+    if (draft.rival && other.textContent !== listing(draft.rival.code)) other.textContent = listing(draft.rival.code);
     wasSaved = isSaved;
-    if (draft.text !== editor.code) editor.replace(draft.text);
+    if (draft.text !== editor.text) editor.replace(draft.text);
   }
 
   async function sync(options) {
@@ -42,8 +44,8 @@ export function keepDraft(form, editor) {
 
   const look = () => sync({ look: !document.hidden });
 
-  form.elements.code.addEventListener("input", () => {
-    draft.type(editor.code);
+  editor.onChange(() => {
+    draft.type(editor.text);
     clearTimeout(timer);
     timer = setTimeout(sync, user ? PAUSE_MS : 0);
   });

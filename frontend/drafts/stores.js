@@ -1,5 +1,6 @@
 /** Where a draft is saved: the site for an account, and the browser for a visitor. */
 
+import { fromObject, toFields } from "../files/packing.js";
 import { Refused } from "./machine.js";
 
 const VISITORS_HISTORY = 50;
@@ -13,13 +14,13 @@ export function siteStore({ draftUrl, snapshotsUrl }, { get, post }) {
     if ([401, 403].includes(response.status) || response.headers.has("Sign-In")) throw new Error("Signed out");
     const found = (response.ok || response.status === 409) && (await response.json().catch(() => null));
     if (!found) throw new Error("Not saved yet");
-    return found;
+    return found.files ? { code: fromObject(found.files), version: found.version } : found;
   }
 
   return {
     read: () => answer(get(draftUrl)),
-    save: async (code, version) => ({ code, ...(await answer(post(draftUrl, { code, version }))) }),
-    keep: (code) => answer(post(snapshotsUrl, { code })),
+    save: async (code, version) => ({ code, ...(await answer(post(draftUrl, { ...toFields(code), version }))) }),
+    keep: (code) => answer(post(snapshotsUrl, toFields(code))),
   };
 }
 
