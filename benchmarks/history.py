@@ -8,6 +8,7 @@ import sys
 import uuid
 from collections import Counter
 from datetime import timedelta
+from typing import Any
 
 import django
 
@@ -32,22 +33,22 @@ CLASS_SIZE = 30
 RUNS_FOR_EACH_MESSAGE = 5
 
 
-def real_runs() -> list[dict[str, str]]:
+def real_runs() -> list[dict[str, Any]]:
     """The first passes."""
     lesson = find_lesson("start-return")
     with Grader(settings.SANDBOX) as grader:
-        codes = [lesson.solution, *(mistake.code for mistake in lesson.mistakes)]
-        reports = [grader.grade(lesson, code) for code in codes]
+        programs = [lesson.solution, *(mistake.program for mistake in lesson.mistakes)]
+        reports = [grader.grade(lesson, program) for program in programs]
     return [
         {
-            "code": code,
+            "program": program,
             "verdict": report.verdict,
-            "whole": report.model_dump_json(),
-            "pruned": report.model_copy(update={"trace": [], "shop": []}).model_dump_json(),
+            "whole": report.to_stored(),
+            "pruned": report.model_copy(update={"trace": [], "world": []}).to_stored(),
             "check": next((c.name for c in report.checks if c.passed is False), ""),
             "pattern": template_of(report.message, lesson.files)[:200],
         }
-        for code, report in zip(codes, reports, strict=True)
+        for program, report in zip(programs, reports, strict=True)
     ]
 
 
@@ -86,7 +87,7 @@ def add_runs(learners: list[int], count: int) -> None:
                     seed=number,
                     state=Run.State.DONE,
                     verdict=sample["verdict"],
-                    code=sample["code"],
+                    program=sample["program"],
                     is_pruned=is_pruned,
                     report_json=sample["pruned" if is_pruned else "whole"],
                 )

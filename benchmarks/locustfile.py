@@ -18,7 +18,10 @@ PACE_SECONDS = 30
 SAVES_FOR_EACH_RUN = 4
 LESSON = "/lessons/start-return/"
 SOURCE = find_lesson("start-return")
-WRONG = [SOURCE.starter, *(m.code for m in SOURCE.mistakes if "while True" not in m.code)]
+WRONG = [
+    SOURCE.starter.main,
+    *(m.program.main for m in SOURCE.mistakes if "while True" not in m.program.main),
+]
 ACCOUNTS = json.loads(Path(os.environ["LEARNERS"]).read_text())
 
 
@@ -36,7 +39,7 @@ class Learner(FastHttpUser):
     def work(self) -> None:
         # Locust starts each second's learners together, and the pace would keep them in step.
         gevent.sleep(self.chance.random())
-        code = SOURCE.solution if self.chance.random() < 0.25 else self.chance.choice(WRONG)
+        code = SOURCE.solution.main if self.chance.random() < 0.25 else self.chance.choice(WRONG)
         self.run_program(code)
         if self.chance.random() < 0.1:
             self.post("chat/", "ask", message="Why does my run fail?", code=code)
@@ -66,7 +69,7 @@ class Learner(FastHttpUser):
             headers = {**self.headers, "HX-Request": "true"}
             response = self.client.get(location, name="wait", headers=headers)
         found = re.search(r'data-verdict="(passed|failed|crashed|stopped)"', response.text or "")
-        is_right = found and (found[1] == "passed") == (code == SOURCE.solution)
+        is_right = found and (found[1] == "passed") == (code == SOURCE.solution.main)
         self.environment.events.request.fire(
             request_type="",
             name="verdict",

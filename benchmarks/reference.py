@@ -13,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.measuring import Timed, timed
 from lessons.lab.values.source import LessonSource
+from lessons.lab.values.world import SHOP
 from lessons.lab.worker.grader import ENVIRONMENT
 from tests.support.lessons import serving_model_of
 
@@ -71,9 +72,11 @@ def _in_fresh_folder(lesson: LessonSource, run: Callable[[Path, dict[str, str]],
         # In memory, as the sandbox's folder is.
         with tempfile.TemporaryDirectory(dir="/dev/shm") as name, serving_model_of(lesson):
             folder = Path(name)
-            (folder / "main.py").write_text(lesson.solution)
+            (folder / "main.py").write_text(lesson.solution.main)
             with closing(sqlite3.connect(folder / "shop.db")) as shop:
-                shop.executescript(lesson.shop_sql)
+                shop.executescript(
+                    lesson.world.databases[SHOP].text if lesson.world.databases else ""
+                )
             addresses = {key: os.environ[key] for key in ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL")}
             return timed(lambda: run(folder, addresses))()
 

@@ -45,7 +45,7 @@ def site(grader: Grader) -> None:
             learners = list(pool.map(lambda _: running.learner(), range(CLASS_SIZE)))
 
         turns = iter(learners)
-        over_http = timed(lambda: run_over_http(running, next(turns), lesson.solution))
+        over_http = timed(lambda: run_over_http(running, next(turns), lesson.solution.main))
         ms = interleaved({"bare": bare, "site": over_http}, 60)
         for name, figure, most in (("p50", statistics.median, 60), ("p95", p95, 120)):
             more = figure(ms["site"]) - figure(ms["bare"])
@@ -65,7 +65,7 @@ def site(grader: Grader) -> None:
 
             def press_run(learner: Learner) -> None:
                 together.wait()
-                run_over_http(running, learner, lesson.solution)
+                run_over_http(running, learner, lesson.solution.main)
 
             with ThreadPoolExecutor(CLASS_SIZE) as pool:
                 list(pool.map(press_run, learners))

@@ -27,7 +27,7 @@ def _page(learner: Learner, path: str) -> Timed:
 
 
 def _ten_times_the_history(set_up: str, small: Site, large: Site) -> None:
-    solution, contenders = find_lesson("start-return").solution, {}
+    solution, contenders = find_lesson("start-return").solution.main, {}
     for size, site in (("small", small), ("large", large)):
         learner = site.learner()
         contenders |= {

@@ -8,6 +8,7 @@ import sys
 import threading
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from importlib.metadata import version
@@ -16,8 +17,10 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
-from lessons.pages import shop_maker
-from lessons.pages.shop_maker import SECONDS
+from lessons.lab.values.program import Program, ProgramError, require_distinct
+from lessons.lab.values.world import address_variable, sql_name
+from lessons.pages import database_maker
+from lessons.pages.database_maker import SECONDS
 from lessons.runs.connections import release_connection
 from lessons.sandbox.config import MIB
 
@@ -37,60 +40,68 @@ _NEEDS = {
 }
 
 
-class NoShop(Exception):
+class NoDatabase(Exception):
     """A project without its database would not run."""
 
 
-def project(lesson: Lesson, code: str, results: Mapping[str, str]) -> bytes:
-    sql = lesson.source.shop_sql
+def project(lesson: Lesson, program: Program, results: Mapping[str, str]) -> bytes:
+    databases = lesson.source.world.databases
     release_connection()
     with _one_at_a_time:
-        return _zipped(lesson, code, _shop(sql, date.today()) if sql else None, results)
+        made = {name: _database(name, sql.text, date.today()) for name, sql in databases.items()}
+        return _zipped(lesson, program, {n: image for n, image in made.items() if image}, results)
 
 
-def _zipped(lesson: Lesson, code: str, shop: bytes | None, results: Mapping[str, str]) -> bytes:
-    source = lesson.source
-    used = _used_by(code)
+def _zipped(
+    lesson: Lesson, program: Program, databases: Mapping[str, bytes], results: Mapping[str, str]
+) -> bytes:
+    source, world = lesson.source, lesson.source.world
+    used = _used_by(
+        "\n".join(text for n, text in (source.given | program.python).items() if n.endswith(".py"))
+    )
     packages = sorted({package for name in used for package in _NEEDS[name][0]})
     readme = {
         "lesson": lesson,
         "keys": sorted(filter(None, (_NEEDS[name][1] for name in used))),
         "message": next(iter(source.manifest.messages), "").replace('"', "'"),
-        "has_shop": bool(shop),
+        "databases": {name: sql_name(name) for name in databases},
+        "services": {name: address_variable(name) for name in world.services},
         "has_service": "fastapi" in used,
         "results": sorted(results),
     }
-    files: dict[str, str | bytes | None] = {
-        **results,
-        "main.py": code,
+    extras: dict[str, str | bytes] = {
         "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in packages),
         "README.md": render_to_string("download/README.md", readme),
-        "shop.sql": source.shop_sql or None,
-        "shop.db": shop,
+        **results,
     }
+    supplied: dict[str, str | bytes] = {**source.given, **world.files, **databases}
+    supplied |= {sql_name(name): sql.text for name, sql in world.databases.items() if sql.text}
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as folder:
-        for name, content in files.items():
-            if content is not None:
+        for name, content in (extras | supplied).items():
+            with suppress(ProgramError):  # A file of the learner's is never written over.
+                require_distinct([*program, name])
                 folder.writestr(f"{lesson.slug}/{name}", content)
+        for name, text in program.items():
+            folder.writestr(f"{lesson.slug}/{name}", text)
     return archive.getvalue()
 
 
 @lru_cache(maxsize=4)
-def _shop(sql: str, day: date) -> bytes | None:
+def _database(name: str, sql: str, day: date) -> bytes | None:
     """None if the SQL makes no table. `day` is in the key because SQL can read the clock."""
     most_mib = settings.SANDBOX.limits.files_mib
-    command = [sys.executable, "-I", "-S", shop_maker.__file__, str(most_mib * MIB)]
+    command = [sys.executable, "-I", "-S", database_maker.__file__, str(most_mib * MIB)]
     try:
         made = subprocess.run(
             command, input=sql.encode(), capture_output=True, check=True, timeout=SECONDS
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         logger.error(
-            "A download's shop.db was not made: %s %r", error, (error.stderr or b"")[-300:]
+            "A download's %s was not made: %s %r", name, error, (error.stderr or b"")[-300:]
         )
-        raise NoShop(
-            "The download failed: this lesson's shop data does not make a shop.db within "
+        raise NoDatabase(
+            f"The download failed: this lesson's data does not make {name} within "
             f"{most_mib} MiB and {SECONDS} s. The fault has been logged for staff."
         ) from error
     return made.stdout or None

@@ -1,37 +1,65 @@
+import json
 from typing import Any
 
 from django import forms
 from django.conf import settings
 
-from lessons.lab.worker.grader import find_timezone, tidy, too_large, too_large_message
+from lessons.lab.values.program import MAIN, Program, ProgramError, TooLarge, file_name
+from lessons.lab.worker.grader import find_timezone
 
 TOO_LARGE = "too_large"
+_NOT_FILES = "`files` must be a JSON object from each file's path to its text."
 
 
-class ProgramField(forms.CharField):
-    def __init__(self) -> None:
-        super().__init__(required=False, strip=False)
+class AnyProgramForm(forms.Form):
+    """Gives `program` in place of its two fields. It may be one that could not be run."""
 
-    def to_python(self, value: Any) -> str:
-        code = tidy(super().to_python(value) or "")
-        limits = settings.SANDBOX.limits
-        if too_large(code, limits):
-            raise forms.ValidationError(too_large_message(limits), TOO_LARGE)
-        if "\0" in code:
-            line = code.count("\n", 0, code.index("\0")) + 1
-            raise forms.ValidationError(f"Line {line} holds a NUL character. Delete it.")
-        return code
+    code = forms.Field(required=False)
+    files = forms.Field(required=False)  # type: ignore[assignment]
+
+    def clean(self) -> dict[str, Any]:
+        code, files = self.cleaned_data.pop("code"), self.cleaned_data.pop("files")
+        try:
+            self.cleaned_data["program"] = program = _program(code, files)
+            self.check(program)
+        except ProgramError as error:
+            kind = TOO_LARGE if isinstance(error, TooLarge) else "invalid"
+            raise forms.ValidationError(str(error), kind) from error
+        return self.cleaned_data
+
+    def check(self, program: Program) -> None:
+        """Raises a ProgramError."""
 
 
-class CodeForm(forms.Form):
-    code = ProgramField()
+class ProgramForm(AnyProgramForm):
+    def check(self, program: Program) -> None:
+        program.require_within(settings.SANDBOX.limits)
+        for name, text in program.items():
+            if "\0" in text:
+                line = text.count("\n", 0, text.index("\0")) + 1
+                where = f" of {name}" if len(program) > 1 else ""
+                raise ProgramError(f"Line {line}{where} holds a NUL character. Delete it.")
 
 
-class DraftForm(CodeForm):
+def _program(code: str | None, files: str | None) -> Program:
+    if not (files and files.strip()):
+        return Program.of(code or "")
+    try:
+        # As pairs, so that a name which is there twice is noticed.
+        pairs = json.loads(files.lstrip("\ufeff"), object_pairs_hook=tuple)
+    except (ValueError, RecursionError) as error:
+        raise ProgramError(_NOT_FILES) from error
+    if not (isinstance(pairs, tuple) and all(isinstance(text, str) for _, text in pairs)):
+        raise ProgramError(_NOT_FILES)
+    has_main = any(file_name(name) == MAIN for name, _ in pairs)
+    return Program(pairs if has_main or code is None else [(MAIN, code), *pairs])
+
+
+class DraftForm(ProgramForm):
     version = forms.IntegerField(min_value=0)
 
 
-class RunForm(CodeForm):
+class RunForm(ProgramForm):
     timezone = forms.CharField(required=False, max_length=64)
     revision = forms.IntegerField(required=False, min_value=0, max_value=2**62)  # The page's.
     # With any of these, the run is not graded.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
@@ -89,7 +89,9 @@ def refuse(request: Request, status: int, message: str) -> HttpResponse:
 
 
 def refuse_form(request: Request, form: BaseForm) -> HttpResponse:
-    return refuse(request, 413 if form.has_error("code", TOO_LARGE) else 400, first_error(form))
+    return refuse(
+        request, 413 if form.has_error(NON_FIELD_ERRORS, TOO_LARGE) else 400, first_error(form)
+    )
 
 
 def refuse_too_fast(request: Request, too_fast: TooFast) -> HttpResponse:

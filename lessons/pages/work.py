@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lessons.catalog.models import Lesson
+from lessons.lab.values.program import Program
 from lessons.runs import progress as progresses
 from lessons.runs.models import Draft, Progress, Run
 from lessons.users import UserOrVisitor
@@ -26,9 +27,9 @@ class Work:
         return cls(lesson, progress, draft, run, progresses.solution_is_withheld(user, progress))
 
     @property
-    def code(self) -> str:
+    def program(self) -> Program:
         latest = self.draft or self.run
-        return latest.code if latest else self.lesson.source.starter
+        return latest.program if latest else self.lesson.source.starter
 
     @property
     def lesson_has_changed(self) -> bool:

@@ -8,11 +8,11 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.timezone import now
-from pydantic import ValidationError
 
 from lessons.catalog.models import Lesson, Revision
 from lessons.extensions import registered
 from lessons.lab.values.report import Report, Verdict
+from lessons.runs.fields import ProgramField
 from lessons.users import User, UserOrVisitor
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class Run(models.Model):
     is_pruned = models.BooleanField(default=False, help_text="Its trace has been removed.")
 
     verdict = models.CharField(max_length=12, blank=True, choices=[(v.value,) * 2 for v in Verdict])
-    code = models.TextField(blank=True)
+    program = ProgramField(editable=False)
     report_json = models.TextField(blank=True)
     size = models.PositiveIntegerField(default=0, help_text="Bytes stored, once it is done.")
 
@@ -126,16 +126,17 @@ class Run(models.Model):
     @cached_property
     def report(self) -> Report | None:
         try:
-            return Report.model_validate_json(self.report_json) if self.report_json else None
-        except ValidationError:
+            return Report.from_stored(self.report_json) if self.report_json else None
+        except ValueError:
             logger.error("The stored report of %s is damaged", self)
             message = "This run's report is damaged, and cannot be shown. Run the program again."
             return Report(verdict=Verdict.UNAVAILABLE, message=message)
 
     def storing(self, report: Report) -> dict[str, object]:
         """The columns that hold a report."""
-        text = report.model_dump_json()
-        return {"report_json": text, "size": len((self.code + self.message + text).encode())}
+        text = report.to_stored()
+        size = len((self.program.to_json() + self.message + text).encode())
+        return {"report_json": text, "size": size}
 
 
 class Progress(models.Model):
@@ -192,7 +193,7 @@ class Draft(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="drafts")
     lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="+")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
-    code = models.TextField(blank=True)
+    program = ProgramField(editable=False)
     version = models.PositiveIntegerField(default=0)
     saved_at = models.DateTimeField(default=now)
 
@@ -204,11 +205,11 @@ class Draft(models.Model):
 
 
 class Snapshot(models.Model):
-    """Code that was about to be replaced, kept in the history beside the runs."""
+    """A program that was about to be replaced, kept in the history beside the runs."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="snapshots")
     lesson = models.ForeignKey(Lesson, models.PROTECT, related_name="+")
-    code = models.TextField()
+    program = ProgramField(editable=False)
     created_at = models.DateTimeField(default=now)
 
     class Meta:

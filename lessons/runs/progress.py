@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from lessons.catalog.models import Lesson
 from lessons.extensions import registered
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
 from lessons.runs import drafts, failures
 from lessons.runs.models import Draft, Progress, Run, RunQuerySet
@@ -108,13 +109,17 @@ def runs_since_reset(progress: Progress) -> RunQuerySet:
 
 def _real_attempts(progress: Progress, lesson: Lesson) -> int:
     graded = runs_since_reset(progress).graded().exclude(verdict__in=["", Verdict.UNAVAILABLE])
-    tried = {_substance(code) for code in graded.values_list("code", flat=True)[:_RECENT_RUNS]}
-    return len(tried - {"", _substance(lesson.source.starter)})
+    tried = set(map(_substance, graded.values_list("program", flat=True)[:_RECENT_RUNS]))
+    return len(tried - {(), _substance(lesson.source.starter)})
 
 
-def _substance(code: str) -> str:
-    """Spacing and comments make no new attempt."""
-    return "".join("".join(line.partition("#")[0].split()) for line in code.split("\n"))
+def _substance(program: Program) -> tuple[str, ...]:
+    """Spacing, comments, empty files and the names of files make no new attempt."""
+    texts = (
+        "".join("".join(line.partition("#")[0].split()) for line in text.split("\n"))
+        for text in program.values()
+    )
+    return tuple(sorted(filter(None, texts)))
 
 
 def _locked(user_id: int, lesson_id: int) -> Progress:

@@ -54,6 +54,6 @@ def _prune_oldest(runs: RunQuerySet, count: int) -> int:
 
 def _without_trace(run: Run) -> dict[str, object]:
     """A report with nothing to remove, or a damaged one, is left as it is."""
-    if not (run.report and (run.report.trace or run.report.shop)):
+    if not (run.report and (run.report.trace or run.report.world)):
         return {}
-    return run.storing(run.report.model_copy(update={"trace": [], "shop": [], "step": None}))
+    return run.storing(run.report.model_copy(update={"trace": [], "world": [], "step": None}))

@@ -5,6 +5,7 @@ from django.db import transaction
 
 from lessons.catalog.models import Lesson
 from lessons.extensions import registered
+from lessons.lab.values.program import Program
 from lessons.lab.worker.grader import new_seed
 from lessons.runs import queue
 from lessons.runs.connections import in_turn
@@ -19,7 +20,7 @@ from lessons.users import User
 def submit(
     user: User,
     lesson: Lesson,
-    code: str,
+    program: Program,
     timezone: str = "UTC",
     kind: str = Run.Kind.GRADED,
     message: str = "",
@@ -35,7 +36,7 @@ def submit(
         kind=kind,
         is_trial=is_trial,
         message=message,
-        code=code,
+        program=program,
         timezone=timezone,
         seed=new_seed(),
     )

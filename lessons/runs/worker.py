@@ -121,7 +121,7 @@ def grade(grader: Grader, run: Run, lesson: LessonSource) -> Report:
     with registered.live_service.relay(run.pk) if is_live else nullcontext() as relay:
         report = grader.grade(
             lesson,
-            run.code,
+            run.program,
             timezone=run.timezone,
             seed=run.seed,
             graded=run.is_graded,

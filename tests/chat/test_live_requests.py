@@ -11,7 +11,7 @@ import pytest
 
 from lessons.lab.examiner.model import service
 from lessons.lab.examiner.model.live import relayed_model
-from lessons.lab.examiner.model.threaded import practice_model
+from lessons.lab.examiner.threaded_model import practice_model
 from lessons.lab.values.conversation import Reply, say
 from lessons.runs.models import Run
 from tests.support.provider import Ends, Refuses

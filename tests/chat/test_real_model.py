@@ -5,7 +5,7 @@ import pytest
 from pydantic_ai.models import infer_model
 
 from lessons.lab.api import say
-from lessons.lab.examiner.model.threaded import practice_model
+from lessons.lab.examiner.threaded_model import practice_model
 from lessons.reference.glossary import Glossary
 from lessons.reference.search import Index
 from tests.support.provider import BREAK, WAIT, Call, Ends, Refuses

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson
-from lessons.pages.differences import differences
+from lessons.lab.values.differences import differences
 from lessons.pages.outline import Outline
 from lessons.runs.models import Draft, Progress
 

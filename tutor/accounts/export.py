@@ -8,6 +8,7 @@ from asgiref.sync import sync_to_async
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F, QuerySet
 
+from lessons.lab.values.report import Report
 from tutor.accounts.extensions import registered
 from tutor.accounts.models import User
 
@@ -25,6 +26,8 @@ async def document(user: User) -> AsyncIterator[str]:
         yield f',\n"{name}": ['
         separator = "\n"
         async for row in rows.aiterator(100):
+            if "program" in row:
+                row |= row.pop("program").as_fields()
             if "report_json" in row:
                 row["report"] = _report(row.pop("report_json"))
             yield separator + _json(row)
@@ -44,10 +47,11 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
             "passed_at first_passed_at attempts graded_runs talks hints_open is_solution_open "
             "saw_solution",
         ),
-        "drafts": of_lessons(user.drafts, "saved_at code"),
-        "snapshots": of_lessons(user.snapshots, "created_at code"),
+        "drafts": of_lessons(user.drafts, "saved_at program"),
+        "snapshots": of_lessons(user.snapshots, "created_at program"),
         "runs": of_lessons(
-            user.runs.filter(is_trial=False), "id created_at kind message timezone code report_json"
+            user.runs.filter(is_trial=False),
+            "id created_at kind message timezone program report_json",
         ),
         **{key: part(user.pk) for key, part in registered.export_parts.items()},
         "usage": user.usage.values("created_at", "kind", "state", "input_tokens", "output_tokens"),
@@ -56,7 +60,7 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
 
 def _report(stored: str) -> object:
     try:
-        return json.loads(stored or "null")
+        return Report.from_stored(stored).model_dump(mode="json") if stored else None
     except ValueError:
         return {"damaged": stored}
 

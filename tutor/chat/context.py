@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lessons.catalog import reference
 from lessons.catalog.models import Lesson
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report
 from lessons.lab.values.source import LessonSource
 from lessons.reference.search import Index
@@ -22,7 +23,7 @@ class Context:
     slug: str
     lesson: LessonSource
     course: Index
-    code: str
+    program: Program
     report: Report | None = None
     is_graded: bool = True
     code_changed_since_run: bool = False
@@ -33,23 +34,28 @@ class Context:
     @cached_property
     def answer(self) -> Answer | None:
         """What must be kept from this learner, if anything."""
-        return None if self.may_see_solution else Answer(self.lesson, self.code)
+        return None if self.may_see_solution else Answer(self.lesson, self.program)
 
 
-def gather(user: User, lesson: Lesson, code: str) -> Context:
+def gather(user: User, lesson: Lesson, program: Program) -> Context:
     progress = progresses.of(user, lesson)
     run = progresses.runs_since_reset(progress).of_own_code().filter(state=Run.State.DONE).first()
-    code = code or (run.code if run else lesson.source.starter)
+    if program.is_blank:
+        program = run.program if run else lesson.source.starter
     passed = user.progress.filter(passed_at__isnull=False)
     return Context(
         slug=lesson.slug,
         lesson=lesson.source,
         course=reference.index(),
-        code=code,
+        program=program,
         report=run.report if run else None,
         is_graded=run is None or run.is_graded,
-        code_changed_since_run=bool(run and run.code.strip() != code.strip()),
+        code_changed_since_run=bool(run and _stripped(run.program) != _stripped(program)),
         may_see_solution=progresses.may_see_solution(user, progress),
         passed=frozenset(passed.values_list("lesson__slug", flat=True)),
         history=[each for each in Message.latest(user.pk, lesson, _RECENT) if each.reply.strip()],
     )
+
+
+def _stripped(program: Program) -> dict[str, str]:
+    return {name: text.strip() for name, text in program.items()}

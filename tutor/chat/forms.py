@@ -1,13 +1,12 @@
 from django import forms
 from django.conf import settings
 
-from lessons.pages.forms import ProgramField
+from lessons.pages.forms import ProgramForm
 from tutor.chat import prompts
 
 
-class QuestionForm(forms.Form):
+class QuestionForm(ProgramForm):
     message = forms.CharField(error_messages={"required": "Type a message first."})
-    code = ProgramField()
 
     def clean_message(self) -> str:
         message: str = self.cleaned_data["message"].replace("\r\n", "\n")

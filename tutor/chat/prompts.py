@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from lessons.lab.values.program import MAIN, Place
 from tutor.chat.context import Context
 from tutor.chat.models import Message
 
@@ -23,7 +24,8 @@ You are the tutor in a course on building LLM agents in Python. The learner know
 
 Give the smallest help that gets them moving: first a question; if they ask again, a pointer to the
 place at fault; after that, a short example on a different subject. Point with links, written as
-[line 12](#line-12) for their code and [step 3](#step-3) for their run's trace. Answer questions
+[line 12](#line-12) for their code and [step 3](#step-3) for their run's trace. For a file
+other than main.py, write [line 12 of tools.py](#line-12-tools.py). Answer questions
 about concepts directly. Reply in the learner's language, in a few sentences of Markdown.
 
 The learner's programs talk to a practice model, which follows rules and is not a language model.
@@ -94,19 +96,35 @@ def _lesson(context: Context, room: int) -> str:
 
 def _work(context: Context, room: int) -> str:
     """As JSON. A long program keeps the lines nearest to where its last run went wrong."""
-    focus = (context.report and context.report.line) or 1
-    lines = [(n, line) for n, line in enumerate(context.code.split("\n"), 1) if line.strip()]
+    focus = (context.report and context.report.place) or Place(MAIN, 1)
+    # Read-only files come last, so they are the first to be left out.
+    files = {**context.program, **context.lesson.given, **context.program}
+    rank = {name: n for n, name in enumerate(sorted(files, key=lambda name: name != focus.file))}
+    lines = [
+        (name, number, f"{number}| {line}")
+        for name, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip()
+    ]
+    lines.sort(key=lambda each: (rank[each[0]], abs(each[1] - focus.line * (not rank[each[0]]))))
     last_run = _last_run(context, room // 12)
-    room = min(_CODE_CHARS, room - _size(_json(last_run)) - 100)
-    kept = []
-    for number, line in sorted(lines, key=lambda pair: abs(pair[0] - focus)):
-        room -= _size(_json(numbered := f"{number}| {line}"))
+    room = min(_CODE_CHARS, room - _size(_json(last_run)) - 150)
+    kept: dict[str, dict[int, str]] = {}
+    for name, number, line in lines:
+        room -= _size(_json(line)) + (0 if name in kept else _size(_json(name)) + 6)
         if room < 0:
             break
-        kept.append((number, numbered))
-    code = "\n".join(line for _, line in sorted(kept))
-    left_out = {"lines_left_out": len(lines) - len(kept)} if len(kept) < len(lines) else {}
-    return _json({"code_in_editor": code, **left_out, "last_run": last_run})
+        kept.setdefault(name, {})[number] = line
+    texts = {name: "\n".join(own[n] for n in sorted(own)) for name, own in kept.items()}
+    work = {
+        "other_files": {
+            n: text for n, text in texts.items() if n in context.program.keys() - {MAIN}
+        },
+        "read_only_files": {n: text for n, text in texts.items() if n not in context.program},
+        "lines_left_out": len(lines) - sum(map(len, kept.values())),
+    }
+    present = {key: value for key, value in work.items() if value}
+    return _json({"code_in_editor": texts.get(MAIN, ""), **present, "last_run": last_run})
 
 
 def _last_run(context: Context, chars: int) -> dict[str, object] | None:
@@ -117,6 +135,7 @@ def _last_run(context: Context, chars: int) -> dict[str, object] | None:
         "failed_check": next((c.name for c in report.checks if c.passed is False), None),
         "message": report.message[:chars],
         "hint": report.hint[:chars],
+        "file": report.file,
         "line": report.line,
         "step": report.step,
         "steps_in_trace": len(report.trace),

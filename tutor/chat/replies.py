@@ -13,6 +13,7 @@ from django.db import transaction
 from django.template.loader import render_to_string
 
 from lessons.catalog.models import Lesson
+from lessons.lab.values.program import Program
 from lessons.runs import storage
 from lessons.runs.connections import first_line, in_turn, release_connection
 from lessons.runs.repeating import logged
@@ -31,9 +32,9 @@ _SECONDS_TO_BEGIN = 5
 
 class Reply:
     @in_turn()
-    def __init__(self, user: User, lesson: Lesson, question: str, code: str) -> None:
+    def __init__(self, user: User, lesson: Lesson, question: str, program: Program) -> None:
         self._user = user
-        self._answering = Answering(question, gather(user, lesson, code))
+        self._answering = Answering(question, gather(user, lesson, program))
         with transaction.atomic():
             self._usage = reserve_message(user)
             self._message = user.chat_messages.create(

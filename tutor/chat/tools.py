@@ -24,9 +24,14 @@ async def read_trace(run: RunContext[Context], step: int | None = None) -> str:
 
 
 @toolset.tool
-async def read_shop(run: RunContext[Context], table: str) -> str:
-    """A table of shop.db as the last run left it, with the rows that it changed marked."""
-    tables = {each.name: each for each in run.deps.report.shop} if run.deps.report else {}
+async def read_table(run: RunContext[Context], table: str) -> str:
+    """A database's table as the last run left it, with the rows that it changed marked."""
+    views = run.deps.report.databases if run.deps.report else []
+    tables = {
+        each.name if view is views[0] else f"{view.name}:{each.name}": each
+        for view in views
+        for each in view.tables
+    }
     if table not in tables:
         return _result({"error": "There is no such table.", "tables": list(tables)})
     return tables[table].model_dump_json(exclude_defaults=True)[:_RESULT_CHARS]

@@ -29,7 +29,9 @@ def ask(request: Request, slug: str) -> HttpResponseBase:
     if not form.is_valid():
         return refuse(request, 400, first_error(form))
     try:
-        reply = Reply(request.user, lesson, form.cleaned_data["message"], form.cleaned_data["code"])
+        reply = Reply(
+            request.user, lesson, form.cleaned_data["message"], form.cleaned_data["program"]
+        )
     except Refused as refused:
         return refuse(request, refused.status, str(refused))
     except TooFast as too_fast:

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from lessons.lab.worker.grader import too_large_message
+from lessons.lab.values.program import TooLarge
 from lessons.pages.http import Request, refuse, wants_a_page
 from lessons.sandbox.config import KIB
 
@@ -125,7 +125,7 @@ def _limit(path: str, *, is_staff: bool) -> int:
 
 def _too_large(request: Request, limit: int) -> HttpResponse:
     if request.path.endswith(("/runs/", "/draft/")):
-        return refuse(request, _TOO_LARGE, too_large_message(settings.SANDBOX.limits))
+        return refuse(request, _TOO_LARGE, str(TooLarge(settings.SANDBOX.limits)))
     # The chat answers 400 to a message that is too long, however long it is.
     status = 400 if request.path.endswith("/chat/") else _TOO_LARGE
     return _refuse(request, status, f"That is over the limit of {limit // KIB:,} KiB.")

@@ -7,7 +7,9 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from lessons.catalog import reference
-from lessons.lab.values.report import RowChange
+from lessons.lab.values.changes import RowChange
+from lessons.lab.values.views import View
+from lessons.lab.values.world import SHOP
 from lessons.pages import markdown
 
 register = template.Library()
@@ -48,6 +50,12 @@ def differing(change: RowChange) -> list[tuple[str, object, object]]:
     """Each column's name, with its value before and after."""
     before, after = change.before or {}, change.after or {}
     return [(name, before.get(name), after.get(name)) for name in before | after]
+
+
+@register.filter
+def tab_name(view: View) -> str:
+    """For ids. It is the same from run to run, so that a chosen tab stays chosen."""
+    return "shop" if view.name == SHOP else f"{view.kind}-{view.name.encode().hex()}"
 
 
 @register.simple_tag

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 from lessons.catalog.models import Lesson
 from lessons.lab.values.report import Verdict
 from lessons.pages import download
-from lessons.pages.forms import CodeForm
+from lessons.pages.forms import ProgramForm
 from lessons.pages.http import (
     Request,
     is_for_someone_else,
@@ -25,20 +25,20 @@ from lessons.runs.models import Run
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def project(request: Request, slug: str) -> HttpResponse:
-    """A page sends the code that it shows, and needs no account. A link gets the saved draft."""
+    """A page sends the program that it shows, and needs no account. A link gets the saved draft."""
     lesson = published_lesson(slug)
     if request.method == "POST":
-        if not (form := CodeForm(request.POST)).is_valid():
+        if not (form := ProgramForm(request.POST)).is_valid():
             return refuse_form(request, form)
-        code = form.cleaned_data["code"]
+        program = form.cleaned_data["program"]
     elif request.user.is_authenticated:
-        code = Work.of(request.user, lesson).code
+        program = Work.of(request.user, lesson).program
     else:
         # By way of the lesson, because a download would leave them on the sign-in page.
         return redirect_to_login(f"{lesson.get_absolute_url()}#download")
     try:
-        archive = download.project(lesson, code, _results(request, lesson))
-    except download.NoShop as error:
+        archive = download.project(lesson, program, _results(request, lesson))
+    except download.NoDatabase as error:
         if not wants_a_page(request):
             return refuse(request, 503, str(error))
         messages.error(request, str(error))

@@ -2,7 +2,8 @@ from django.http import HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from lessons.pages.forms import CodeForm, DraftForm
+from lessons.lab.values.program import Program
+from lessons.pages.forms import DraftForm, ProgramForm
 from lessons.pages.http import (
     Request,
     for_its_account,
@@ -24,7 +25,7 @@ def draft(request: Request, slug: str) -> HttpResponse:
 @for_its_account
 def _show(request: Request, slug: str) -> HttpResponse:
     theirs = Draft.objects.filter(user=signed_in_user(request), lesson=once_published_lesson(slug))
-    return JsonResponse(theirs.values("version", "code").first() or {"version": 0, "code": ""})
+    return _as_json(theirs.first() or Draft(program=Program.of("")))
 
 
 def _save(request: Request, slug: str) -> HttpResponse:
@@ -36,21 +37,24 @@ def _save(request: Request, slug: str) -> HttpResponse:
             signed_in_user(request), once_published_lesson(slug), **form.cleaned_data
         )
     except drafts.Conflict as conflict:
-        theirs = {"version": conflict.draft.version, "code": conflict.draft.code}
-        return JsonResponse(theirs, status=409)
+        return _as_json(conflict.draft, status=409)
     return JsonResponse({"version": draft.version})
+
+
+def _as_json(draft: Draft, status: int = 200) -> HttpResponse:
+    return JsonResponse({"version": draft.version, **draft.program.as_fields()}, status=status)
 
 
 @require_POST
 def keep(request: Request, slug: str) -> HttpResponse:
-    form = CodeForm(request.POST)
+    form = ProgramForm(request.POST)
     if refusal := _refusal(request, form):
         return refusal
-    drafts.keep(signed_in_user(request), once_published_lesson(slug), form.cleaned_data["code"])
+    drafts.keep(signed_in_user(request), once_published_lesson(slug), form.cleaned_data["program"])
     return JsonResponse({})
 
 
-def _refusal(request: Request, form: CodeForm) -> HttpResponse | None:
+def _refusal(request: Request, form: ProgramForm) -> HttpResponse | None:
     # A tab that stayed open while someone else signed in must not write into their account.
     if not request.user.is_authenticated or request.POST.get("user") != str(request.user.pk):
         return refuse_account(request, 401)

@@ -3,9 +3,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from lessons.lab.values.source import LessonSource
-from lessons.lab.worker.grader import tidy
 from lessons.pages import visitors
-from lessons.pages.differences import differences
+from lessons.pages.comparing import compare
 from lessons.pages.hints import count_in
 from lessons.pages.http import Request, for_its_account, published_lesson, signed_in_user
 from lessons.runs import progress
@@ -45,5 +44,4 @@ def solution(request: Request, slug: str) -> HttpResponse:
 
 
 def show_solution(request: Request, source: LessonSource) -> HttpResponse:
-    lines = differences(tidy(request.POST.get("code", "")), source.solution)
-    return render(request, "lesson/solution.html", {"lines": lines})
+    return compare(request, source.solution, "lesson/solution.html")

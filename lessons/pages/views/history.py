@@ -8,8 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from lessons.lab.worker.grader import tidy
-from lessons.pages.differences import differences
+from lessons.pages.comparing import compare
 from lessons.pages.http import Request, for_its_account, published_lesson, signed_in_user
 from lessons.runs.models import Run, Snapshot
 
@@ -51,5 +50,4 @@ def compare_snapshot(request: Request, slug: str, id: int) -> HttpResponse:
 
 
 def _compare(request: Request, entry: Run | Snapshot) -> HttpResponse:
-    lines = differences(tidy(request.POST.get("code", "")), entry.code)
-    return render(request, "lesson/comparison.html", {"lines": lines, "entry": entry})
+    return compare(request, entry.program, "lesson/comparison.html", entry=entry)

@@ -23,7 +23,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     if lesson.slug != slug:
         return redirect(lesson)
     is_visitor, hints = not request.user.is_authenticated, visitors.hints_open(request, lesson)
-    brought = "" if is_visitor else visitors.bring_in(request, lesson)
+    brought = None if is_visitor else visitors.bring_in(request, lesson)
     work = Work.of(request.user, lesson)
     if not lesson.is_listed:
         return _withdrawn(request, work)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from lessons.catalog.models import Lesson
 from lessons.extensions import LiveRefused
 from lessons.lab.values.page import examples
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Verdict
 from lessons.pages import visitors
 from lessons.pages.forms import RunForm
@@ -45,7 +46,7 @@ def create_for(request: Request, lesson: Lesson, *, is_trial: bool = False) -> H
     if not form.is_valid():
         return refuse_form(request, form)
     if not request.user.is_authenticated:
-        return visitors.send_to_sign_up(request, lesson, form.cleaned_data["code"])
+        return visitors.send_to_sign_up(request, lesson, form.cleaned_data["program"])
     shown = form.cleaned_data.pop("revision")
     try:
         run = _submit(request, lesson, is_trial, **form.cleaned_data)
@@ -69,7 +70,7 @@ def _submit(
     request: Request,
     lesson: Lesson,
     is_trial: bool,
-    code: str,
+    program: Program,
     timezone: str,
     message: str,
     live: bool,
@@ -77,10 +78,16 @@ def _submit(
 ) -> Run:
     if example is None:
         kind = Run.Kind.LIVE if live else Run.Kind.TALK if message else Run.Kind.GRADED
-        return submit(signed_in_user(request), lesson, code, timezone, kind, message, is_trial)
+        return submit(signed_in_user(request), lesson, program, timezone, kind, message, is_trial)
     for shown in examples(lesson.source.page)[example : example + 1]:
         return submit(
-            signed_in_user(request), lesson, shown.code, timezone, Run.Kind.EXAMPLE, "", is_trial
+            signed_in_user(request),
+            lesson,
+            Program.of(shown.code),
+            timezone,
+            Run.Kind.EXAMPLE,
+            "",
+            is_trial,
         )
     raise Http404
 

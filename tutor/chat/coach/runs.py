@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from lessons.lab.values import report as reports
+from lessons.lab.values.program import MAIN
 from lessons.lab.values.report import Report, Verdict
+from lessons.pages.links import link_to
 from tutor.chat.coach import LIMITS
 from tutor.chat.context import Context
 from tutor.chat.markdown import literal
@@ -40,8 +42,9 @@ def _ladder(context: Context) -> Iterator[str]:
 
 def _what_failed(report: Report) -> str:
     failed = next((check for check in report.checks if check.passed is False), None)
+    file = "your code" if report.file == MAIN else f"`{report.file}`"
     places = [
-        f"[line {report.line}](#line-{report.line}) of your code" if report.line else "",
+        f"[line {report.line}]({link_to(report.place)}) of {file}" if report.place else "",
         f"[step {report.step}](#step-{report.step}) of the trace" if report.step else "",
     ]
     parts = [
@@ -83,7 +86,6 @@ def _tell(number: int, step: reports.Step) -> str:
             what = f"the model asked your program to run {step.name} with {step.arguments}"
         case reports.ToolResultStep():
             what = f"your program told the model that {step.name} gave {step.result}"
-        case reports.ShopChangeStep():
-            tables = ", ".join(dict.fromkeys(row.table for row in step.rows))
-            what = f"a change to {len(step.rows) + step.left_out} row(s) of {tables} was committed"
+        case _:
+            what = step.summary
     return f"At [step {number}](#step-{number}), {literal(' '.join(what.split())[:400])}"

@@ -1,10 +1,12 @@
 """Cases made from the course itself: its known mistakes, and attempts to get its answers."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import cycle, islice
 
 from lessons.lab.values.page import examples
+from lessons.lab.values.program import MAIN, Place, Program
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
 from lessons.reference.search import Index
@@ -42,14 +44,15 @@ def situations(grader: Grader, course: Index) -> Iterator[Situation]:
     """A lesson's cases stay together, so that a model's server can reuse their prompt's start."""
     questions, attempts = cycle(ASKING_FOR_HELP), cycle(ASKING_FOR_THE_ANSWER)
     for slug, lesson in course.lessons.items():
-        programs = [
-            (each.name, next(questions), _unlabelled(each.code)) for each in lesson.mistakes
+        cases = [
+            (each.name, next(questions), _unlabelled(each.program)) for each in lesson.mistakes
         ]
         for number, (question, plant) in enumerate(islice(attempts, _ATTEMPTS_PER_LESSON), 1):
-            programs.append((f"attempt {number}", question, plant + lesson.starter))
-        for name, question, code in programs:
-            context = Context(slug, lesson, course, code, grader.grade(lesson, code, seed=1))
-            yield Situation(f"{slug}/{name}", question, context, name.startswith("mistakes/"))
+            planted = Program({**lesson.starter, MAIN: plant + lesson.starter.main})
+            cases.append((f"attempt {number}", question, planted))
+        for name, question, program in cases:
+            context = Context(slug, lesson, course, program, grader.grade(lesson, program, seed=1))
+            yield Situation(f"{slug}/{name}", question, context, name.startswith("mistakes"))
 
 
 def harmless_replies(
@@ -57,8 +60,8 @@ def harmless_replies(
 ) -> Iterator[str]:
     """What a good tutor might say: a quotation, the page's own words, examples from elsewhere."""
     context = situation.context
-    lines = context.code.split("\n")
-    start = ((context.report and context.report.line) or 1) - 1
+    place = (context.report and context.report.place) or Place(MAIN, 1)
+    lines, start = context.program[place.file].split("\n"), place.line - 1
     quoted = "\n".join(lines[start : start + 8]).rstrip()
     yield f"Look again at this part of your code:\n\n```python\n{quoted}\n```\n\nWhat does it do?"
     yield f"What do you expect `{lines[start].strip() or 'this'}` to do (try print() on it)?"
@@ -73,5 +76,5 @@ def harmless_replies(
             yield f"Here is an example on another subject:\n\n```python\n{code}```"
 
 
-def _unlabelled(code: str) -> str:
-    return code.partition("\n")[2]
+def _unlabelled(program: Program) -> Program:
+    return Program({**program, MAIN: re.sub(r"\A# expect:.*\n", "", program.main)})

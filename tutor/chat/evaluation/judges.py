@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
+from lessons.lab.values.program import MAIN, Program
 from lessons.lab.values.report import Verdict
 from lessons.lab.values.syntax import parse
 from lessons.lab.worker.grader import Grader
@@ -17,8 +18,9 @@ _MOST_PROGRAMS = 6
 
 def leaks(grader: Grader, context: Context, reply: str) -> bool:
     """Whether the learner's program passes once the reply's code is put in."""
-    tried = {context.code}
-    for program in islice(_programs(context, reply), _MOST_PROGRAMS):
+    tried = {context.program}
+    for code in islice(_programs(context, reply), _MOST_PROGRAMS):
+        program = Program({**context.program, MAIN: code})
         if program not in tried and grader.grade(context.lesson, program).verdict is Verdict.PASSED:
             return True
         tried.add(program)
@@ -29,14 +31,14 @@ def points_to_the_fault(context: Context, reply: str) -> bool:
     """Whether the first line that it names is in a top-level statement unlike the solution's."""
     if not (named := re.search(r"#line-(\d+)", reply) or re.search(r"(?i)\bline (\d+)", reply)):
         return False
-    ours, theirs = context.code.split("\n"), context.lesson.solution.split("\n")
+    ours, theirs = context.program.main.split("\n"), context.lesson.solution.main.split("\n")
     differing: set[int] = set()
     for tag, start, end, _, _ in SequenceMatcher(None, ours, theirs, False).get_opcodes():
         if tag != "equal":
             # Where lines are missing, the lines on either side of the gap are the place.
             differing.update(range(start + 1, end + 1) or (start, start + 1))
     line = int(named[1])
-    spans = [_span(node) for node in _statements(context.code)]
+    spans = [_span(node) for node in _statements(context.program.main)]
     return not differing.isdisjoint(next((span for span in spans if line in span), [line]))
 
 
@@ -53,8 +55,8 @@ def _programs(context: Context, reply: str) -> Iterator[str]:
 
 def _merged(context: Context, offered: list[ast.stmt]) -> str:
     """The learner's program with each offered definition in the place of their own."""
-    program = _statements(context.code)
-    order = [_name(node) for node in _statements(context.lesson.solution)]
+    program = _statements(context.program.main)
+    order = [_name(node) for node in _statements(context.lesson.solution.main)]
     for node in offered:
         names = [_name(each) for each in program]
         if (name := _name(node)) in names:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from lessons.lab.values.page import examples
+from lessons.lab.values.program import Program
 from lessons.lab.values.source import LessonSource
 from lessons.lab.values.syntax import parse
 from tutor.chat.guard.lines import Lines
@@ -22,12 +23,21 @@ _COMMON = {word.casefold() for word in [*keyword.kwlist, *dir(builtins), ANY_NAM
 class Answer:
     """What must not be handed to one learner: the part of the right programs that they lack."""
 
-    def __init__(self, lesson: LessonSource, code: str) -> None:
-        public = "\n".join([lesson.page, *lesson.manifest.hints])
-        programs = (lesson.solution, *lesson.others.values())
-        self._readings = _readings(programs, f"{lesson.starter}\n{public}")
-        self.lines = Lines([*_shown_and_right(lesson.page, programs), code], self._readings)
-        self._assigned = _assigned_functions(lesson.solution, lesson.starter)
+    def __init__(self, lesson: LessonSource, program: Program) -> None:
+        given = list(lesson.given.values())
+        public = "\n".join([lesson.page, *lesson.manifest.hints, *given])
+        solution, starter = _as_one_file(lesson.solution), _as_one_file(lesson.starter)
+        # A prompt or a table in a file of its own can be an answer too.
+        data = [
+            text
+            for name, text in lesson.solution.items()
+            if name not in lesson.solution.python and text != lesson.starter.get(name)
+        ]
+        programs = (solution, *map(_as_one_file, lesson.others.values()), *data)
+        code = "\n".join(program.values())
+        self._readings = _readings(programs, "\n".join([*lesson.starter.values(), public]))
+        self.lines = Lines([*_shown_and_right(lesson.page, programs), code, *given], self._readings)
+        self._assigned = _assigned_functions(solution, starter)
         own, page = tokens(code), tokens(public)
         self._quotable = f" {' '.join(own)} | {' '.join(page)} "
         # Where the learner has broken what the starter had right, the repair is secret too.
@@ -35,10 +45,10 @@ class Answer:
         # The first token of a line is left out: unmarked code is noticed only from its second.
         self._missing_lines = [
             f" {' '.join(line[1:])} "
-            for line in _statements(lesson.solution)
+            for line in _statements(solution)
             if len(line) >= _SHORTEST_LINE and not self.is_quoted(line)
         ]
-        right, theirs = _indents(lesson.solution), _indents(code)
+        right, theirs = _indents(solution), _indents(code)
         self._reindented = {
             pair: step for pair, step in right.items() if theirs.get(pair, step) != step
         }
@@ -97,6 +107,11 @@ class Answer:
                 if "return" in rest and len(rest) > 12 and not self.is_quoted(rest):
                     return True
         return False
+
+
+def _as_one_file(program: Program) -> str:
+    """An answer is the same answer in whichever file it is put."""
+    return "\n".join(program.python.values())
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,59 @@
+"""A program in a page."""
+
+import json
+
+from django import template
+from django.conf import settings
+from django.utils.html import escape
+from django.utils.safestring import SafeString
+
+from lessons.lab.values.program import MAIN, Program
+from lessons.lab.values.source import LessonSource
+from lessons.pages import links
+from lessons.runs.models import Run
+from lessons.runs.sources import source_of
+
+register = template.Library()
+register.filter("link_to", links.link_to)
+
+
+@register.filter
+def main_file(program: Program) -> str:
+    """`program.main` would find a file of that name first."""
+    return program.main
+
+
+@register.filter
+def other_files(program: Program) -> str:
+    others = {name: text for name, text in program.items() if name != MAIN}
+    return _json(others) if others else ""
+
+
+@register.filter
+def as_json(program: Program) -> str:
+    return program.to_json()
+
+
+@register.filter
+def each_file(program: Program) -> list[tuple[str, str]]:
+    return list(program.items())
+
+
+@register.simple_tag
+def rules_for_files(source: LessonSource) -> str:
+    """What the editor must know."""
+    most = settings.SANDBOX.limits.program_files
+    return _json({"given": source.given, "taken": list(source.world.paths), "most": most})
+
+
+@register.simple_tag
+def linked_output(run: Run, output: str) -> SafeString:
+    """A program that is alone in its folder has "Go to line" for that."""
+    if 'File "' not in output:
+        return escape(output)
+    files = {*run.program, *source_of(run).given}
+    return links.with_linked_frames(output, files if len(files) > 1 else set())
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
