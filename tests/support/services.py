@@ -21,10 +21,16 @@ from tests.support.waiting import eventually
 # `make test SERVICES=on` puts every test's database and broker on them.
 EVERYWHERE = os.environ.get("SERVICES") == "on"
 
+_held = ExitStack()
+atexit.register(_held.close)
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It stays bound, so that no other process is given it. A server can still listen on it."""
+    holder = _held.enter_context(socket.socket())
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 class _Server:
