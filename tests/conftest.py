@@ -1,3 +1,4 @@
+import fcntl
 from textwrap import dedent
 
 import pytest
@@ -12,7 +13,7 @@ from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
 from lessons.runs import queue, worker
 from tests.support.provider import Provider
-from tests.support.site import Site
+from tests.support.site import Site, manage
 from tutor import roles
 from tutor.accounts.models import Plan, User
 
@@ -25,6 +26,25 @@ def _forget_rate_limits():
     """In the database they are rolled back with all else, but not in Redis."""
     if settings.REDIS_URL:
         cache.clear()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _prepared_database(tmp_path_factory, worker_id):
+    """The first site to start makes it, and those of every worker copy it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "prepared"
+
+    def prepare():
+        with folder.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                new = tmp_path_factory.mktemp("preparing")
+                result = manage("load_course", DATA_DIR=str(new))
+                assert result.returncode == 0, result.stderr
+                new.rename(folder)
+        return folder / "db.sqlite3"
+
+    Site.prepared_database = prepare
 
 
 @pytest.fixture(scope="session")

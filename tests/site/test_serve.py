@@ -30,8 +30,10 @@ def test_the_main_job_over_http(site, start_return):
     ]
 
 
-def test_a_first_start_says_how_to_make_a_staff_account(site):
-    assert "manage.py createsuperuser" in site.log
+def test_a_first_start_says_how_to_make_a_staff_account(tmp_path):
+    with Site(tmp_path, "--no-worker", from_nothing=True) as site:
+        assert "manage.py createsuperuser" in site.log
+        assert httpx2.get(f"{site.url}/lessons/start-return/").status_code == 200
 
 
 def test_static_files_are_compressed_and_cached_for_good(site):

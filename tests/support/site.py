@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -43,12 +44,18 @@ def reply_text(text):
 
 
 class Site:
-    def __init__(self, folder, *arguments, command=MANAGE, **settings):
+    # Gives an SQLite file, migrated and loaded, for a site to begin with. See conftest.py.
+    prepared_database = None
+
+    def __init__(self, folder, *arguments, command=MANAGE, from_nothing=False, **settings):
         port = str(services.free_port())
         self.settings = {"DATA_DIR": str(folder / "data"), "PORT": port, **settings}
         if services.EVERYWHERE and "DATABASE_URL" not in settings:
             self.settings |= services.settings_for(*services.shared())
         self._command = command
+        self._is_prepared = not (
+            from_nothing or "DATA_DIR" in settings or self.settings.get("DATABASE_URL")
+        )
         self.url = f"http://127.0.0.1:{self.settings['PORT']}"
         self._arguments = arguments
         self._log = folder / f"log-{self.settings['PORT']}"
@@ -73,6 +80,10 @@ class Site:
         return self._log.read_text()
 
     def start(self):
+        database = Path(self.settings["DATA_DIR"]) / "db.sqlite3"
+        if Site.prepared_database and self._is_prepared and not database.exists():
+            database.parent.mkdir(exist_ok=True)
+            shutil.copy(Site.prepared_database(), database)
         self._log.write_text("")
         self.process = self.spawn("serve", *self._arguments)
         eventually(lambda: "Agent Tutor is at" in self.log or self.process.poll() is not None)
