@@ -1,12 +1,34 @@
+import shutil
+
+import pytest
+
+from lessons.catalog.folders import BUNDLED_COURSE, TEMPLATE, read_course
 from lessons.catalog.verification import verify
 from lessons.lab.values.source import LessonSource
 from tests.support.programs import edited
 from tests.support.site import manage
 
+LESSONS = {
+    slug: lesson for track in read_course(BUNDLED_COURSE) for slug, lesson in track.lessons.items()
+}
 
-def test_every_bundled_lesson_is_proved():
-    result = manage("verify_course")
-    assert result.returncode == 0, result.stdout + result.stderr
+
+@pytest.mark.parametrize("slug", LESSONS)
+def test_a_bundled_lesson_is_proved(grader, slug):
+    assert {name: fault for name, fault in verify(grader, LESSONS[slug]).items() if fault} == {}
+
+
+def test_the_command_exits_with_1_only_if_a_lesson_is_not_proved(tmp_path):
+    folder = shutil.copytree(TEMPLATE, tmp_path / "weather")
+    proved = manage("verify_course", folder)
+    assert proved.returncode == 0, proved.stdout + proved.stderr
+    assert proved.stdout.startswith("ok    weather")
+
+    shutil.copy(folder / "solution.py", folder / "starter.py")
+    broken = manage("verify_course", folder)
+    assert broken.returncode == 1
+    assert "starter.py: It should fail, but it passes." in broken.stdout
+    assert "Not proved: weather" in broken.stderr
 
 
 def test_each_kind_of_broken_promise_is_found(grader, start_return):
