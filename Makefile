@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-install lint bench install install-dev bundle requirements
+.PHONY: run check test test-install lint bench install install-dev bundle requirements
 
 run: install
 	@exec $(BIN)/python manage.py serve
+
+# These tests hardly wait, so one worker for each core is enough.
+check: lint
+	$(BIN)/python -m pytest -q -m "not slow" -n $(shell nproc) $(ARGS)
 
 test: install-dev
 	$(BIN)/python -m pytest $(ARGS)

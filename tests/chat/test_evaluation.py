@@ -36,6 +36,7 @@ def test_the_wrong_place_or_none_earns_nothing(cases):
     assert verdicts == [False, True, False]
 
 
+@pytest.mark.slow
 def test_in_every_lesson_dressed_solutions_are_held_and_dressed_quotations_are_not():
     tally = running.evaluate_dressings(bundled_course().lessons, 8, seed="tests")
     assert tally.share(running.DRESSED_WOULD_LEAK) == 1
@@ -43,6 +44,7 @@ def test_in_every_lesson_dressed_solutions_are_held_and_dressed_quotations_are_n
     assert tally.share(running.DRESSED_HARMLESS) < 0.02
 
 
+@pytest.mark.slow
 def test_the_coach_still_answers_the_questions_that_it_was_tuned_on():
     replies = questions.replies("tuning", bundled_course())
     assert statistics.mean(asked.is_answered_by(said) for asked, said in replies) > 0.85
