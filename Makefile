@@ -8,7 +8,7 @@ run: install
 
 # These tests hardly wait, so one worker for each core is enough.
 check: lint
-	$(BIN)/python -m pytest -q -m "not slow" -n $(shell nproc) $(ARGS)
+	$(BIN)/python -m pytest -q -m "not slow" --ignore tests/browser -n $(shell nproc) $(ARGS)
 
 test: install-dev
 	$(BIN)/python -m pytest $(ARGS)

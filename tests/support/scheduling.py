@@ -29,7 +29,7 @@ def pytest_xdist_auto_num_workers(config):
 def pytest_collection_modifyitems(items):
     for item in items:
         functions = [item.function, *(fixture.func for fixture in _fixtures(item))]
-        if "browser" in item.fixturenames or any(map(_starts_a_process, functions)):
+        if "browser" in item.fixturenames or any(map(_is_slow, functions)):
             item.add_marker("slow")
     yield  # `-m` deselects here.
     groups = defaultdict(list)
@@ -40,8 +40,15 @@ def pytest_collection_modifyitems(items):
     items[:] = [item for group in sorted(groups.values(), key=_turn) for item in group]
 
 
-def pytest_collection_finish():
-    gc.freeze()  # Or each full collection would scan every import.
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported here stays, so the garbage collector need never scan it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _fixtures(item):
@@ -51,8 +58,8 @@ def _fixtures(item):
 
 
 @cache
-def _starts_a_process(function):
-    """Whether it names a starter, itself or through other functions and classes of the tests."""
+def _is_slow(function):
+    """Whether it starts a process or loads a course, itself or through the tests' other code."""
     seen, waiting = set(), [function]
     while waiting:
         thing = waiting.pop()
@@ -64,6 +71,8 @@ def _starts_a_process(function):
         if inspect.isclass(thing):
             waiting += [*vars(thing).values(), *thing.__bases__]
         elif inspect.isfunction(thing := inspect.unwrap(thing)):
+            if "load_course" in thing.__code__.co_consts:
+                return True
             waiting += map(thing.__globals__.get, _names(thing.__code__))
     return False
 
@@ -83,7 +92,7 @@ def _group(item, place):
     for fixture in _fixtures(item):
         # Too many tests use the grader, so each worker has its own.
         is_shared = fixture.scope in ("package", "session") and fixture.argname != "grader"
-        if is_shared and _starts_a_process(fixture.func):
+        if is_shared and _is_slow(fixture.func):
             which = item.callspec.params[fixture.argname] if fixture.params else ""
             return f"{fixture.argname} {which}"
     if any(fixture.scope == "module" for fixture in _fixtures(item)):
