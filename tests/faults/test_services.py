@@ -1,7 +1,7 @@
 import shutil
 import sqlite3
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import psutil
@@ -29,19 +29,30 @@ def database_away(site):
             yield
 
 
-def test_the_broker_restarted_and_emptied(site, work):
+@contextmanager
+def worker_paused(site):
     [worker] = psutil.Process(site.process.pid).children()
-    worker.suspend()
-    work.press_run()
-    if site.redis:
-        site.redis.stop()
-        work.press_run()  # Accepted though nobody can be told of it.
-        site.redis.start()
-    else:
-        messages = Path(site.settings["DATA_DIR"]) / "broker"
-        assert any(messages.iterdir())
-        shutil.rmtree(messages)
-    worker.resume()
+    # Paused in the middle of a write, it would keep SQLite locked.
+    with nullcontext() if site.postgres else database_away(site):
+        worker.suspend()
+        eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
+    try:
+        yield
+    finally:
+        worker.resume()
+
+
+def test_the_broker_restarted_and_emptied(site, work):
+    with worker_paused(site):
+        work.press_run()
+        if site.redis:
+            site.redis.stop()
+            work.press_run()  # Accepted though nobody can be told of it.
+            site.redis.start()
+        else:
+            messages = Path(site.settings["DATA_DIR"]) / "broker"
+            eventually(lambda: any(messages.glob("*.msg")))  # It is sent after the response.
+            shutil.rmtree(messages)
     assert work.lost_nothing()
     if site.redis:
         eventually(lambda: "cmdstat_brpop" in site.redis.client.info("commandstats"))
