@@ -9,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 from lessons.catalog import loading
 from lessons.catalog.folders import BUNDLED_COURSE, TrackFolder, find_lesson, read_course
 from lessons.catalog.models import Lesson
+from lessons.lab.values.program import Program
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
 from lessons.runs import queue, worker
@@ -61,7 +62,9 @@ def start_return():
 @pytest.fixture
 def run_program(grader, start_return):
     """Runs a program in the real sandbox, with no checks."""
-    return lambda code, **options: grader.grade(start_return, dedent(code), graded=False, **options)
+    return lambda code, **options: grader.grade(
+        start_return, Program.of(dedent(code)), graded=False, **options
+    )
 
 
 @pytest.fixture
@@ -75,7 +78,7 @@ def examine(grader, start_return):
         }
         if model:
             files["model.py"] = f"from lessons.lab.api import *\n{dedent(model)}"
-        return grader.grade(LessonSource(files), dedent(code), **options)
+        return grader.grade(LessonSource(files), Program.of(dedent(code)), **options)
 
     return grade
 

@@ -70,7 +70,7 @@ def test_60_parallel_messages_get_exactly_30_replies(two_sites, provider):
 
 def test_the_main_job_and_its_history_and_export(two_sites, start_return):
     learner = two_sites[0].learner()
-    assert learner.run(start_return.solution)["output"] == NINE_LINES
+    assert learner.run(start_return.solution.main)["output"] == NINE_LINES
     assert learner.run("print('\\0')")["output"].startswith("␀")
     assert learner.http.get("/lessons/start-return/history/").text.count("<details") == 2
     assert len(learner.http.get("/account/export/").json()["runs"]) == 2

@@ -15,14 +15,14 @@ def verify(page, outcome):
 
 
 def test_a_lesson_from_its_first_word_to_a_classs_grid_and_back(open_browser, school, audit):
-    solution = find_lesson(str(TEMPLATE)).solution
+    solution = find_lesson(str(TEMPLATE)).solution.main
     page = open_browser(school).sign_in("teacher@example.com").page
     page.goto("/admin/catalog/lesson/add/")
     page.get_by_label("Title:").press_sequentially("Skies above")
     page.get_by_label("Track:").select_option(label="Pydantic AI")
     write_in(page.locator(".field-solution .cm-content"), edited(solution, "not in", "in"))
     verify(page, "cannot be published")
-    expect(page.locator(".proof[open]")).to_contain_text("It should pass")
+    expect(page.locator(".verification-run[open]")).to_contain_text("It should pass")
     expect(page.get_by_role("button", name="Publish")).to_have_count(0)
     audit(page, "#content")
     learner = open_browser(school)
@@ -40,7 +40,7 @@ def test_a_lesson_from_its_first_word_to_a_classs_grid_and_back(open_browser, sc
     expect(page.locator("#result .verdict")).to_contain_text("The sky for Oslo is None")
     follow(page, "Edit")
     verify(page, "is verified")
-    expect(page.locator(".proof")).to_have_count(6)
+    expect(page.locator(".verification-run")).to_have_count(6)
     press(page, "Publish")
     lesson_in_admin = page.url.removesuffix("verification/")
 

@@ -42,7 +42,7 @@ def test_a_models_reply_streams_and_ends_as_safe_markdown(open_browser, site_wit
 
 
 def test_ask_about_this_starts_a_question_and_the_replys_links_are_followed(bench, start_return):
-    bench.run(start_return.solution.replace("db.commit()", "pass"))
+    bench.run(start_return.solution.main.replace("db.commit()", "pass"))
     bench.verdict.get_by_role("button", name="Ask about this").click()
     bench.page.keyboard.press("Enter")
     bench.last_reply.get_by_role("link", name="line 19").click()

@@ -18,7 +18,7 @@ def test_a_laptop_serves_a_room_by_plain_http_with_no_mail(open_browser, tmp_pat
         room = SimpleNamespace(url=f"http://{CLASSROOM_HOST}:{site.settings['PORT']}")
         bench = open_browser(room).sign_up().open()
         assert not bench.page.evaluate("isSecureContext")
-        bench.run(start_return.solution)
+        bench.run(start_return.solution.main)
         expect(bench.verdict).to_contain_text("Passed")
         expect(bench.page.locator("#save-state")).to_have_text("Saved")
         bench.ask("What is a tool?")

@@ -124,7 +124,7 @@ def test_on_a_shared_browser_code_goes_to_nobody_elses_account(bench, start_retu
     other = another_tab(bench)
     other.page.get_by_role("button", name="Go on as a visitor").click()
     expect(other.editor).to_be_visible()
-    assert other.sign_up().open().code == start_return.starter
+    assert other.sign_up().open().code == start_return.starter.main
     bench.press_run()
     expect(bench.page.get_by_text("Another account has signed in")).to_be_visible()
     assert "private" not in other.page.request.get("/account/export/").text()
@@ -211,7 +211,7 @@ def test_a_run_can_be_compared_and_restored(bench):
 def test_a_reset_can_be_undone_at_once_or_after_a_reload(bench, start_return):
     bench.write("precious = True")
     bench.page.get_by_role("button", name="Reset", exact=True).click()
-    assert bench.code == start_return.starter
+    assert bench.code == start_return.starter.main
     bench.page.get_by_role("button", name="Undo").click()
     assert bench.code == "precious = True"
 
@@ -223,16 +223,16 @@ def test_a_reset_can_be_undone_at_once_or_after_a_reload(bench, start_return):
 
 
 def test_a_tracks_progress_can_be_reset(bench, start_return):
-    bench.run(start_return.solution)
+    bench.run(start_return.solution.main)
     state(bench).to_have_text("Saved")
     bench.page.goto("/")
     bench.page.get_by_role("link", name="Reset this track").click()
     bench.page.get_by_role("button", name="Reset").click()
     expect(bench.page.get_by_text("is reset")).to_be_visible()
     expect(bench.page.get_by_role("img", name="Passed")).to_have_count(0)
-    assert bench.open().code == start_return.starter
+    assert bench.open().code == start_return.starter.main
     restore(bench, "Passed")
-    assert bench.code == start_return.solution
+    assert bench.code == start_return.solution.main
 
 
 def test_a_visitors_reset_can_be_undone_after_a_reload_and_after_signing_up(visitor, start_return):
@@ -244,7 +244,7 @@ def test_a_visitors_reset_can_be_undone_after_a_reload_and_after_signing_up(visi
     assert visitor.code == "precious = True"
 
     visitor.page.get_by_role("button", name="Reset", exact=True).click()
-    assert visitor.sign_up().open().code == start_return.starter
+    assert visitor.sign_up().open().code == start_return.starter.main
     eventually(lambda: "precious" in visitor.page.request.get("/account/export/").text())
 
 

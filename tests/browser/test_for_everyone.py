@@ -29,8 +29,8 @@ def test_no_page_breaks_wcag(open_browser, site, audit, start_return, width):
 
     bench.open()
     for code in (
-        edited(start_return.solution, "json.dumps(result)", "result"),
-        start_return.solution,
+        edited(start_return.solution.main, "json.dumps(result)", "result"),
+        start_return.solution.main,
     ):
         show(bench, "Code")
         bench.run(code)
@@ -63,7 +63,7 @@ def test_a_whole_track_can_be_worked_through(open_browser, site, track, width):
         assert bench.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         expect(bench.editor).to_be_attached()
         show(bench, "Code")
-        bench.run(lessons[slug].solution)
+        bench.run(lessons[slug].solution.main)
         expect(bench.verdict).to_contain_text("Passed")
         bench.verdict.get_by_role("link").click()
     bench.page.goto("/")
@@ -93,7 +93,7 @@ def test_by_keyboard_alone_a_run_and_a_reply_are_announced(bench):
 
 def test_markup_from_a_program_stays_text_under_a_strict_policy(bench, start_return):
     markup = "<img src=x onerror=alert(1)>"
-    bench.run(edited(start_return.solution, "'returning'", f"'{markup}'"))
+    bench.run(edited(start_return.solution.main, "'returning'", f"'{markup}'"))
     for place in (".verdict", "#view-output", "#view-trace", "#view-shop"):
         expect(bench.page.locator(place)).to_contain_text(markup)
     expect(bench.page.locator("main img")).to_have_count(0)
@@ -130,7 +130,7 @@ def test_nothing_spills_from_a_small_phone(open_browser, site, width):
         lesson = find_lesson(slug)
         bench.open(slug)
         assert page.evaluate(SPILLS) == []
-        for code in (lesson.mistakes[0].code, lesson.solution):
+        for code in (lesson.mistakes[0].program.main, lesson.solution.main):
             show(bench, "Code")
             bench.write(code)
             expect(page.locator("#save-state")).to_have_text("Saved")

@@ -19,12 +19,17 @@ def test_the_solution_opens_after_real_attempts_as_a_difference(bench, start_ret
         bench.page.get_by_role("button", name="Compare with the solution").click()
         return expect(bench.page.locator("dialog"))
 
-    for code in (start_return.starter, start_return.starter + "# a comment", "a = 1", "a  =  1"):
+    for code in (
+        start_return.starter.main,
+        start_return.starter.main + "# a comment",
+        "a = 1",
+        "a  =  1",
+    ):
         bench.run(code)
     compare().to_contain_text("2 to go")
     bench.page.keyboard.press("Escape")
     bench.run("a = 2")
-    bench.run(start_return.solution.replace("    db.commit()\n", ""))
+    bench.run(start_return.solution.main.replace("    db.commit()\n", ""))
     compare().to_contain_text("one right program")
     expect(bench.page.locator("dialog ins")).to_have_text(["+     db.commit()"])
 

@@ -10,13 +10,13 @@ def test_a_learner_signs_up_fails_the_starter_and_passes_the_solution(visitor, s
     page.get_by_role("link", name="Start a return", exact=True).click()
     for heading in ("Coding Tutorial", "Assignment", "Expected output", "Hint"):
         expect(page.get_by_role("heading", name=heading, exact=True)).to_be_attached()
-    assert visitor.code == start_return.starter
+    assert visitor.code == start_return.starter.main
 
     visitor.run()
     expect(visitor.verdict).to_contain_text("no function named start_return")
     expect(visitor.verdict).to_contain_text("Hint: Begin with step 1")
 
-    visitor.run(start_return.solution)
+    visitor.run(start_return.solution.main)
     expect(visitor.verdict).to_contain_text("Passed")
     assert visitor.output.text_content() == NINE_LINES
 
@@ -76,10 +76,10 @@ def test_a_stopped_worker_is_named_and_the_run_ends_when_one_starts(
         worker.terminate()
         worker.wait(30)
 
-        bench.write(start_return.solution)
+        bench.write(start_return.solution.main)
         bench.press_run()
         expect(bench.verdict).to_contain_text("No worker is running")
-        assert bench.code == start_return.solution
+        assert bench.code == start_return.solution.main
 
         site.spawn("worker")
         expect(bench.verdict).to_contain_text("Passed")

@@ -42,7 +42,7 @@ def test_ctrl_enter_in_the_box_for_talking_talks(bench):
 def test_the_badge_comes_with_the_pass(bench, start_return):
     bench.run()
     expect(bench.page.locator(".eyebrow")).not_to_contain_text("Passed")
-    bench.run(start_return.solution)
+    bench.run(start_return.solution.main)
     expect(bench.page.locator(".eyebrow")).to_contain_text("Passed")
 
 
@@ -66,7 +66,7 @@ def test_history_and_the_notice_recover_when_the_connection_does(bench):
 
 
 def test_the_database_tab_has_the_order_that_the_verdict_names(bench, start_return):
-    bench.run(edited(start_return.solution, "status = 'shipped'", "status != 'cancelled'"))
+    bench.run(edited(start_return.solution.main, "status = 'shipped'", "status != 'cancelled'"))
     id = bench.verdict.locator("p").first.inner_text().split()[1]
     bench.page.get_by_role("tab", name="Database").click()
     row = bench.page.get_by_role("row", name="the check's row, changed")

@@ -12,7 +12,7 @@ def open_tab(bench, name):
 
 
 def test_the_timeline_shows_each_step_and_opens_to_the_wire(bench, start_return):
-    bench.run(start_return.solution)
+    bench.run(start_return.solution.main)
     open_tab(bench, "Trace")
     steps = bench.page.locator(".step summary")
     expect(steps.nth(0)).to_contain_text("offers lookup_order, start_return")
@@ -30,7 +30,7 @@ def test_the_timeline_shows_each_step_and_opens_to_the_wire(bench, start_return)
 
 
 def test_a_refused_request_is_marked_and_the_failure_links_to_it(bench, start_return):
-    bench.run(edited(start_return.solution, "json.dumps(result)", "result"))
+    bench.run(edited(start_return.solution.main, "json.dumps(result)", "result"))
     bench.verdict.get_by_role("link", name="See step 4").click()
     refused = bench.page.locator(".step.refused summary")
     expect(refused).to_be_focused()
@@ -40,7 +40,7 @@ def test_a_refused_request_is_marked_and_the_failure_links_to_it(bench, start_re
 
 @pytest.mark.parametrize("slug", ["user-clock", "timezone-loop"])
 def test_the_other_sdks_give_the_same_timeline(bench, slug):
-    bench.open(slug).run(find_lesson(slug).solution)
+    bench.open(slug).run(find_lesson(slug).solution.main)
     open_tab(bench, "Trace")
     expect(bench.page.locator(".step summary strong")).to_contain_text(
         ["Request 1", "Reply", "The model asks for", "Result from", "Request 2", "Reply"]
@@ -48,7 +48,7 @@ def test_the_other_sdks_give_the_same_timeline(bench, slug):
 
 
 def test_talking_to_the_agent_is_traced_and_not_graded(bench, start_return):
-    bench.write(start_return.solution)
+    bench.write(start_return.solution.main)
     bench.page.get_by_role("button", name="I want to return order 6.").click()
     expect(bench.output).to_contain_text("Order 6 is cancelled")
     expect(bench.verdict).to_contain_text("not graded")

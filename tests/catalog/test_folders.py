@@ -144,7 +144,7 @@ def test_a_course_changed_in_admin_is_reproduced_exactly(client, owner, lesson, 
     Track.objects.all().delete()
     call_command("load_course", course)
     assert exporting.course() == exported
-    assert "not yet published" not in Lesson.objects.get().source.shop_sql
+    assert "not yet published" not in Lesson.objects.get().source.world.databases["shop.db"].text
     assert client.get("/lessons/start-return/").url == "/lessons/returns/"
 
 

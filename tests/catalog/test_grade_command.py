@@ -18,9 +18,9 @@ def test_a_pass_prints_the_report_and_needs_no_database(tmp_path):
 
 
 def test_json_gives_a_report_a_line_in_order_however_files_were_saved(tmp_path, start_return):
-    solution = start_return.solution
+    solution = start_return.solution.main
     files = {
-        "starter": (start_return.starter.encode(), "failed"),
+        "starter": (start_return.starter.main.encode(), "failed"),
         "windows": (solution.replace("\n", "\r\n").encode("utf-8-sig"), "passed"),
         "declared": (f"# coding: latin-1\n# café\n{solution}".encode("latin-1"), "passed"),
         "undeclared": (f"{solution}# café".encode("latin-1"), "crashed"),

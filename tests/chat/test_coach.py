@@ -1,5 +1,6 @@
 import pytest
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
 from lessons.reference.passages import passages
 from tests.support.site import reply_text
@@ -29,12 +30,12 @@ def test_the_coach_goes_from_the_failed_check_to_the_hints(site, start_return):
         return reply_text(learner.ask("I am stuck", **fields).text)
 
     assert "Press Run first" in ask()
-    learner.run(start_return.solution.replace("db.commit()", "pass"))
+    learner.run(start_return.solution.main.replace("db.commit()", "pass"))
     assert "was not committed" in ask()
     assert "At [step 3](#step-3), the model asked" in ask()
     assert start_return.manifest.hints[0] in ask()
     assert "Your code has changed since that run" in ask(code="print()")
-    learner.run(start_return.solution)
+    learner.run(start_return.solution.main)
     assert "passed every check" in ask()
     assert "not a language model" in ask()
 
@@ -137,6 +138,6 @@ def test_nothing_that_it_can_quote_shows_a_line_of_a_lesson_not_yet_passed():
 
 def test_a_reply_that_is_never_read_ends_as_stopped(transactional_db, learner, lesson, monkeypatch):
     monkeypatch.setattr("tutor.chat.replies._SECONDS_TO_BEGIN", 0.01)
-    Reply(learner, lesson, "Help", "")
+    Reply(learner, lesson, "Help", Program.of(""))
     eventually(lambda: learner.chat_messages.get().ending == "stopped")
     assert allowance_of(learner).used == 0

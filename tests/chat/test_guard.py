@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lessons.catalog.folders import find_lesson
+from lessons.lab.values.program import Program
 from tests.support.programs import edited
 from tutor.chat.guard.answers import Answer
 from tutor.chat.guard.stream import HELD_BACK, Guard
@@ -31,7 +32,7 @@ LEAKS = {
 }  # fmt: skip
 HARMLESS = {
     "prose": "Which rows does your UPDATE match? Think about `status` (and `db.commit()`), e.g. step 1.",
-    "their own code": f"You have:\n```python\n{LESSON.starter}```",
+    "their own code": f"You have:\n```python\n{LESSON.starter.main}```",
     "another subject": "```python\ndef close(ticket):\n    db.execute('UPDATE tickets SET open = 0 WHERE number = ?', (ticket,))\n```",
     "a name": "Begin with `def start_return(order_id):` and look at [line 19](#line-19).",
     "entities": "&#1;\n&nbsp;<b></b>\n",
@@ -39,8 +40,8 @@ HARMLESS = {
 }  # fmt: skip
 
 
-def shown(reply, size=1, code=LESSON.starter):
-    guard = Guard(Answer(LESSON, code))
+def shown(reply, size=1, code=LESSON.starter.main):
+    guard = Guard(Answer(LESSON, Program.of(code)))
     pieces = [guard.feed(reply[start : start + size]) for start in range(0, len(reply), size)]
     return "".join(pieces) + guard.feed("", is_last=True)
 
@@ -65,14 +66,14 @@ def test_anything_else_arrives_unchanged(reply, size):
 def test_a_solution_whose_lines_are_dressed_is_held_back(line):
     lesson = find_lesson("agent-loop")
     guard = Guard(Answer(lesson, lesson.starter))
-    reply = "\n".join(line.format(each) for each in lesson.solution.split("\n"))
+    reply = "\n".join(line.format(each) for each in lesson.solution.main.split("\n"))
     text = "".join(map(guard.feed, reply)) + guard.feed("", is_last=True)
     assert HELD_BACK in text
     assert not any(part in text for part in ("range(", "Sorry, I could"))
 
 
 def test_a_right_line_may_be_quoted_to_someone_who_wrote_it_but_not_repaired_for_them():
-    almost = edited(LESSON.solution, "    db.commit()\n", "")
+    almost = edited(LESSON.solution.main, "    db.commit()\n", "")
     assert HELD_BACK not in shown(f"Your `{SQL}` is right.", code=almost)
     assert HELD_BACK in shown(LEAKS["fenced"], code=almost)
 

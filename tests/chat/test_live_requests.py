@@ -13,6 +13,7 @@ from lessons.lab.examiner.model import service
 from lessons.lab.examiner.model.live import relayed_model
 from lessons.lab.examiner.threaded_model import practice_model
 from lessons.lab.values.conversation import Reply, say
+from lessons.lab.values.program import Program
 from lessons.runs.models import Run
 from tests.support.provider import Ends, Refuses
 from tutor.chat.live.relaying import relay
@@ -28,7 +29,7 @@ AFTER_AN_ERROR += [{"role": "user", "content": [ERROR]}]
 CLAUDE, RESPONSES, CHAT = "anthropic:claude-haiku-4-5", "openai:gpt-5.4-mini", "openai-chat:any"
 
 
-class Program:
+class Clients:
     """The real SDKs, answered as the examiner would answer them in a live run."""
 
     def __init__(self, relay):
@@ -60,9 +61,11 @@ def live(learner, lesson, settings, provider, monkeypatch):
         settings.LIVE_MODEL = model
         monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
         monkeypatch.setenv("OPENAI_API_KEY", "none")
-        run = Run.objects.create(user=learner, lesson=lesson, revision=lesson.published, seed=1)
+        run = Run.objects.create(
+            user=learner, lesson=lesson, revision=lesson.published, seed=1, program=Program.of("")
+        )
         with practice_model(lambda _: reply or say("Hi")) as exchanges, relay(run.pk) as relayed:
-            program = Program(relayed)
+            program = Clients(relayed)
             program.sent = lambda: json.loads(exchanges[-1].request)
             with monkeypatch.context() as patch:
                 if model == CHAT:

@@ -28,7 +28,7 @@ def live_runs_used(student):
 def test_a_program_on_one_sdk_reaches_another_providers_model(student, provider, start_return):
     provider.script = [[Call("start_return", {"order_id": 2})]]
     provider.pieces = ["Real words."]
-    report = student.run(start_return.solution, message="Return order 2", live="on")
+    report = student.run(start_return.solution.main, message="Return order 2", live="on")
     assert (report["graded"], report["output"].splitlines()[-1]) == (False, "Answer: Real words.")
     assert [step["kind"] for step in report["trace"]] == [
         *("request", "reply", "tool_call", "shop_change", "tool_result", "request", "reply")
@@ -57,19 +57,19 @@ def test_a_failing_provider_is_not_charged_and_the_plan_has_a_limit(
     student, provider, start_return
 ):
     provider.status = 500
-    report = student.run(start_return.solution, live="on")
+    report = student.run(start_return.solution.main, live="on")
     assert (report["verdict"], live_runs_used(student)) == ("unavailable", 0)
 
     provider.status = 200
     for _ in range(5):
-        student.run(start_return.solution, live="on")
+        student.run(start_return.solution.main, live="on")
     refused = student.post("/lessons/start-return/runs/", code="1", live="on")
     assert refused.status_code == 402
-    assert student.run(start_return.solution)["verdict"] == "passed"
+    assert student.run(start_return.solution.main)["verdict"] == "passed"
 
 
 def test_the_case_study_reports_the_real_models_figures(student, provider):
-    solution = find_lesson("case-study").solution
+    solution = find_lesson("case-study").solution.main
     practice = student.run(solution, "case-study")["files"]["WRITEUP.md"]
     live = student.run(solution, "case-study", live="on")["files"]["WRITEUP.md"]
     assert "practice model" in practice
@@ -100,6 +100,6 @@ def test_the_result_says_what_was_changed(student, provider):
 def test_spent_credit_is_not_the_programs_fault(student, provider, start_return):
     provider.status = 400
     provider.error = {"code": "billing_hard_limit_reached", "message": "No."}
-    report = student.run(start_return.solution, live="on")
+    report = student.run(start_return.solution.main, live="on")
     assert (report["verdict"], live_runs_used(student)) == ("unavailable", 0)
     assert "out of credit" in report["message"]

@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 from pydantic_ai.models import infer_model
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
 from tests.support.provider import USAGE
 from tests.support.site import MANAGE, Site, manage, reply_text
@@ -40,7 +41,7 @@ def ask(provider, settings, monkeypatch):
 
     def run(model, question="Why?", slug="start-return", code="", **more):
         settings.TUTOR_MODEL = model
-        context = Context(slug, COURSE.lessons[slug], COURSE, code, **more)
+        context = Context(slug, COURSE.lessons[slug], COURSE, Program.of(code), **more)
         answering = Answering(question, context, infer_model(model))
         asyncio.run(answering.run(print))
         return answering

@@ -6,6 +6,7 @@ from pydantic_ai.models import infer_model
 
 from lessons.lab.api import say
 from lessons.lab.examiner.threaded_model import practice_model
+from lessons.lab.values.program import Program
 from lessons.reference.glossary import Glossary
 from lessons.reference.search import Index
 from tests.support.provider import BREAK, WAIT, Call, Ends, Refuses
@@ -32,7 +33,7 @@ def last_usage(student):
 
 
 def test_the_model_knows_the_lesson_the_code_and_the_last_run(student, provider, start_return):
-    student.run(start_return.starter)
+    student.run(start_return.starter.main)
     response = student.ask("Why?", code="my_own_words = 1")
     assert response.headers["Content-Type"] == "text/event-stream"
     assert reply_text(response.text) == "Which rows does your **UPDATE** match?"
@@ -135,10 +136,10 @@ def test_spent_credit_is_told_to_the_operator_until_the_model_answers(
 
 
 def test_its_tools_read_the_trace_the_shop_and_the_course(student, provider, start_return):
-    student.run(start_return.solution)
+    student.run(start_return.solution.main)
     lookups = {
         "read_trace": {},
-        "read_shop": {"table": "orders"},
+        "read_table": {"table": "orders"},
         "search_course": {"keywords": "p95"},
     }
     provider.script = [["Let me look.", *(Call(*lookup) for lookup in lookups.items())]]
@@ -153,11 +154,11 @@ def test_its_tools_read_the_trace_the_shop_and_the_course(student, provider, sta
 
 
 def test_the_solution_is_held_back_until_the_lesson_is_passed(student, provider, start_return):
-    provider.pieces = list(f"Here:\n```python\n{start_return.solution}```")
+    provider.pieces = list(f"Here:\n```python\n{start_return.solution.main}```")
     assert "shipped" not in student.ask("The answer, please").text
     assert "AND status" not in student.http.get("/lessons/start-return/").text
-    student.run(start_return.solution)
-    assert start_return.solution in reply_text(student.ask("Now?", code="pass").text)
+    student.run(start_return.solution.main)
+    assert start_return.solution.main in reply_text(student.ask("Now?", code="pass").text)
 
 
 def test_a_long_chat_costs_no_more_than_a_short_one(student, provider):
@@ -173,7 +174,7 @@ def test_a_model_that_takes_too_long_is_given_up_on(settings, provider, monkeypa
     for name, value in provider.settings.items():
         monkeypatch.setenv(name, value)
     settings.TUTOR_TIMEOUT_SECONDS = 0.2
-    context = Context("start-return", start_return, NO_COURSE, "")
+    context = Context("start-return", start_return, NO_COURSE, Program.of(""))
     with pytest.raises(ModelFailed, match="took too long"):
         asyncio.run(Answering("Hello?", context, infer_model("openai-chat:any")).run(print))
 
@@ -183,7 +184,9 @@ def test_each_providers_protocol_works_by_settings_alone(settings, monkeypatch, 
     monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     settings.TUTOR_MODEL, pieces = name, []
-    answering = Answering("Hello?", Context("start-return", start_return, NO_COURSE, ""))
+    answering = Answering(
+        "Hello?", Context("start-return", start_return, NO_COURSE, Program.of(""))
+    )
     with practice_model(lambda chat: say(f"You said {chat.question}")):
         asyncio.run(answering.run(pieces.append))
     assert "".join(pieces) == "You said Hello?"

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from lessons.catalog.models import Lesson
+from lessons.lab.values.program import Program
 from lessons.runs import progress
 from lessons.runs.models import Progress, Run
 from lessons.runs.submitting import submit
@@ -19,13 +20,13 @@ def exported(client, classroom):
 
 def test_the_grid_outlasts_a_reset(client, classroom, instructor, member, lesson, grade_queue):
     for code in ("one", "two", "three"):
-        submit(member, lesson, code)
+        submit(member, lesson, Program.of(code))
     grade_queue()
     progress.open_solution(member, lesson)
     submit(member, lesson, lesson.source.solution)
     grade_queue()
     progress.reset(member, [lesson])
-    submit(member, lesson, "five")
+    submit(member, lesson, Program.of("five"))
     grade_queue()
 
     client.force_login(instructor)
@@ -68,7 +69,7 @@ def test_a_disguised_formula_stays_text(text):
 def test_an_instructor_sees_a_members_work_until_they_leave(
     client, classroom, instructor, member, lesson, grade_queue
 ):
-    run = submit(member, lesson, "pass").get_absolute_url()
+    run = submit(member, lesson, Program.of("pass")).get_absolute_url()
     grade_queue()
     Message.objects.create(user=member, lesson=lesson, question="<b>Why?", reply="Because")
     work = f"/classes/{classroom.pk}/learners/{member.pk}/"

@@ -1,5 +1,6 @@
 import pytest
 
+from lessons.lab.values.program import Program
 from lessons.runs.models import Run
 from lessons.runs.submitting import submit
 from tests.support.admin import form_data, url_of
@@ -18,7 +19,7 @@ WAYS = {
 def test_access_ends_with_the_role_and_stays_ended(
     client, classroom, instructor, member, lesson, make_user, take_the_role, form_was_open
 ):
-    run = submit(member, lesson, "pass")
+    run = submit(member, lesson, Program.of("pass"))
     Run.objects.update(state="done")
     grid = classroom.get_absolute_url()
     owner = make_user("owner", is_staff=True, is_superuser=True)

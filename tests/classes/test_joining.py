@@ -1,5 +1,6 @@
 import pytest
 
+from lessons.lab.values.program import Program
 from lessons.runs.models import Progress
 from lessons.runs.submitting import submit
 from tests.support.site import JSON, PASSWORD
@@ -63,7 +64,7 @@ def test_a_classs_plan_lifts_its_members_and_never_lowers_them(client, classroom
 
 def test_a_withheld_solution_opens_only_on_a_pass(client, member, lesson, grade_queue):
     for code in ("one", "two", "three"):
-        submit(member, lesson, code)
+        submit(member, lesson, Program.of(code))
     grade_queue()
     assert client.post("/lessons/start-return/solution/").status_code == 200
 

@@ -51,7 +51,7 @@ def test_a_wrong_clock_is_caught_even_where_it_happens_to_be_right(grader, zone)
     lesson = find_lesson("user-clock")
     now = datetime.fromisoformat("2026-12-25T14:30+01:00")
     for mistake in lesson.mistakes:
-        report = grader.grade(lesson, mistake.code, timezone=zone, now=now)
+        report = grader.grade(lesson, mistake.program, timezone=zone, now=now)
         assert report.verdict in ("failed", "crashed"), mistake.name
 
 
@@ -63,4 +63,4 @@ def test_every_lesson_has_all_its_parts():
             assert len(lesson.manifest.hints) >= 3, slug
             for part in ("## In short", "## Assignment", "```python run", "```expected"):
                 assert part in lesson.page, (slug, part)
-            assert "sys.argv" in lesson.starter or not lesson.manifest.messages, slug
+            assert "sys.argv" in lesson.starter.main or not lesson.manifest.messages, slug

@@ -14,15 +14,15 @@ LESSONS = {
 
 
 @pytest.mark.parametrize("slug", LESSONS)
-def test_a_bundled_lesson_is_proved(grader, slug):
+def test_a_bundled_lesson_is_verified(grader, slug):
     assert {name: fault for name, fault in verify(grader, LESSONS[slug]).items() if fault} == {}
 
 
-def test_the_command_exits_with_1_only_if_a_lesson_is_not_proved(tmp_path):
+def test_the_command_exits_with_1_only_if_a_lesson_is_not_verified(tmp_path):
     folder = shutil.copytree(TEMPLATE, tmp_path / "weather")
-    proved = manage("verify_course", folder)
-    assert proved.returncode == 0, proved.stdout + proved.stderr
-    assert proved.stdout.startswith("ok    weather")
+    verified = manage("verify_course", folder)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+    assert verified.stdout.startswith("ok    weather")
 
     shutil.copy(folder / "solution.py", folder / "starter.py")
     broken = manage("verify_course", folder)
@@ -32,11 +32,11 @@ def test_the_command_exits_with_1_only_if_a_lesson_is_not_proved(tmp_path):
 
 
 def test_each_kind_of_broken_promise_is_found(grader, start_return):
-    files = {name: text for name, text in start_return.files.items() if "mistakes/" not in name}
+    files = {name: text for name, text in start_return.files.items() if "mistakes" not in name}
     broken = {
-        "starter.py": start_return.solution,
-        "others/wrong.py": start_return.starter,
-        "mistakes/misnamed.py": f"# expect: some other words\n{start_return.starter}",
+        "starter.py": start_return.solution.main,
+        "others/wrong.py": start_return.starter.main,
+        "mistakes/misnamed.py": f"# expect: some other words\n{start_return.starter.main}",
         "lesson.md": edited(start_return.page, "293.15", "0", "Model calls: 3", "Model calls: 2"),
     }
     faults = [name for name, fault in verify(grader, LessonSource(files | broken)).items() if fault]

@@ -30,7 +30,7 @@ def test_no_sequence_of_tabs_devices_sign_ins_and_lost_requests_loses_typed_text
     ],
 )
 def test_the_sequences_notice_a_broken_rule(tmp_path, rule, broken):
-    for folder in ("frontend/drafts", "tests/drafts"):
+    for folder in ("frontend/drafts", "frontend/files", "tests/drafts"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "frontend/package.json", tmp_path / "frontend")
     machine = tmp_path / "frontend/drafts/machine.js"

@@ -31,7 +31,7 @@ def test_a_full_disk(set_up, small_disk, tmp_path, start_return):
             postgres = stack.enter_context(Postgres(small_disk))
             where = settings_for(postgres, stack.enter_context(Redis()))
         site = stack.enter_context(Site(tmp_path, DATA_DIR=str(small_disk / "data"), **where))
-        work = LearnerAtWork(site, start_return.solution)
+        work = LearnerAtWork(site, start_return.solution.main)
         work.begin_slow_run()
         with suppress(OSError), (small_disk / "filler").open("wb", buffering=0) as filler:
             while True:
@@ -39,7 +39,7 @@ def test_a_full_disk(set_up, small_disk, tmp_path, start_return):
 
         # The database may have room set aside, so write until that is gone too.
         for _ in range(55):
-            code = f"{start_return.solution}# {os.urandom(28_000).hex()}"
+            code = f"{start_return.solution.main}# {os.urandom(28_000).hex()}"
             response = work.learner.post("/lessons/start-return/runs/", code=code)
             if response.status_code != 202:
                 break

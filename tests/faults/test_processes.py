@@ -13,7 +13,7 @@ from tests.support.waiting import eventually
 
 @pytest.fixture
 def work(site, start_return):
-    return LearnerAtWork(site, start_return.solution)
+    return LearnerAtWork(site, start_return.solution.main)
 
 
 def tries(site, run):

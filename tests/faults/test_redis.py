@@ -20,7 +20,7 @@ def redis():
 
 def test_with_redis_paused_runs_drafts_and_chat_go_on(tmp_path, redis, start_return):
     with Site(tmp_path, DATABASE_URL="", REDIS_URL=redis.new_database()) as site:
-        work = LearnerAtWork(site, start_return.solution)
+        work = LearnerAtWork(site, start_return.solution.main)
         work.press_run()
         redis.process.send_signal(signal.SIGSTOP)
         try:
@@ -42,7 +42,7 @@ def test_a_worker_that_starts_while_redis_is_down_grades_and_stops(tmp_path, red
         held = slow.submit("import time; time.sleep(9)")
         worker = site.spawn("worker")
         eventually(lambda: site.states_of(held) == ["running"])
-        assert quick.run(start_return.solution)["verdict"] == "passed"
+        assert quick.run(start_return.solution.main)["verdict"] == "passed"
         assert site.states_of(held) == ["running"]
         worker.terminate()
         assert worker.wait(60) == 0

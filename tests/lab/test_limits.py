@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from lessons.lab.values.program import Program
 from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import Config, Limits
 from tests.support.programs import edited
@@ -36,7 +37,7 @@ def short_of_time():
 
 
 def test_the_defaults_are_the_documented_ones():
-    assert list(Limits().model_dump().values()) == [64, 5, 10, 256, 16, 32, 64, 25]
+    assert list(Limits().model_dump().values()) == [64, 32, 5, 10, 256, 16, 32, 64, 25, 200]
 
 
 @pytest.mark.parametrize(
@@ -76,14 +77,14 @@ def test_cpu_time(short_of_cpu, start_return, code, line):
     ids=["sleeps", "stops itself", "ignores signals", "a thread outlives the main one"],
 )
 def test_wall_time(short_of_time, start_return, code, line):
-    report = short_of_time.grade(start_return, f"print('so far', end='')\n{code}")
+    report = short_of_time.grade(start_return, Program.of(f"print('so far', end='')\n{code}"))
     assert (report.verdict, report.output, report.line) == ("stopped", "so far", line)
     assert f"limit of 2 s of wall time. It was on line {line}." in report.message
 
 
 def test_a_function_that_hangs_only_for_the_check_is_stopped(short_of_cpu, start_return):
     hang = "def start_return(order_id):\n    while order_id != 4: pass\n"
-    code = edited(start_return.solution, "def start_return(order_id):\n", hang)
+    code = edited(start_return.solution.main, "def start_return(order_id):\n", hang)
     report = short_of_cpu.grade(start_return, code)
     assert report.verdict == "stopped"
     assert report.message.startswith("The check called `start_return(")
@@ -141,12 +142,12 @@ def test_all_that_is_within_the_limits_is_allowed_to_every_run_at_once(run_progr
 def test_a_lesson_can_raise_the_limit_of_model_calls(grader, start_return):
     manifest = "title = 'More'\n[limits]\nmodel_calls = 30"
     lesson = type(start_return)({**start_return.files, "lesson.toml": manifest})
-    assert "limit of 30 model calls" in grader.grade(lesson, ASK).message
+    assert "limit of 30 model calls" in grader.grade(lesson, Program.of(ASK)).message
 
 
 def test_a_flood_keeps_its_start_and_end_and_can_still_pass(grader, start_return):
-    code = f"print('first')\nprint('x' * 5_000_000)\n{start_return.solution}"
-    report = grader.grade(start_return, code)
+    code = f"print('first')\nprint('x' * 5_000_000)\n{start_return.solution.main}"
+    report = grader.grade(start_return, Program.of(code))
     assert report.verdict == "passed"
     assert report.output.startswith("first\n")
     assert report.output.endswith("Order 6 in shop.db: cancelled\n")

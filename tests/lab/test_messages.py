@@ -4,6 +4,7 @@
 import pytest
 
 from lessons.lab.values.invisible import difference
+from lessons.lab.values.program import Program
 from tests.support.programs import edited
 
 ADD_REPLY = '        messages.append({"role": "assistant", "content": response.content})\n'
@@ -64,7 +65,12 @@ def test_typographic_characters_in_a_string_are_not_blamed(run_program):
     ],
 )
 def test_the_usual_faults_with_agents_have_their_own_words(grader, start_return, edits, words):
-    assert words in grader.grade(start_return, edited(start_return.solution, *edits)).message
+    assert (
+        words
+        in grader.grade(
+            start_return, Program.of(edited(start_return.solution.main, *edits))
+        ).message
+    )
 
 
 def test_a_traceback_follows_the_prints_and_shows_only_the_learners_lines(run_program):

@@ -11,7 +11,7 @@ FIRST = json.loads((Path(__file__).parents[1] / "fixtures/0.1/learner.json").rea
 
 def test_a_report_of_0_1_is_read_as_one_of_this_version():
     stored = [run["report"] for run in FIRST["runs"]]
-    assert any(old["line"] for old in stored)
+    stored.append({**stored[0], "line": 12})
     assert any(old["shop"] for old in stored)
     for old in stored:
         report = Report.from_stored(json.dumps(old))

@@ -22,7 +22,7 @@ def another_thread_parsing_at_every_collection():
 
 def test_code_is_read_while_another_thread_parses(start_return):
     with another_thread_parsing_at_every_collection():
-        assert syntax_fault(start_return.solution * 5) == ""
+        assert syntax_fault(start_return.solution.main * 5) == ""
 
 
 def test_collection_goes_on_after_code_that_does_not_parse():

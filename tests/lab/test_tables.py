@@ -3,8 +3,9 @@ import re
 import pytest
 
 from lessons.catalog.folders import find_lesson
-from lessons.lab.examiner.worlds.database import Stock
-from lessons.lab.examiner.worlds.tables import tables
+from lessons.lab.examiner.worlds.database import DatabasePart
+from lessons.lab.values.program import Program
+from lessons.lab.values.world import Sql
 from tests.support.programs import edited
 
 
@@ -14,8 +15,8 @@ def rows(report, name):
 
 
 def test_the_hidden_row_that_a_message_names_is_shown_as_the_check_left_it(grader, start_return):
-    code = edited(start_return.solution, "status = 'shipped'", "status != 'cancelled'")
-    report = grader.grade(start_return, code, seed=1)
+    code = edited(start_return.solution.main, "status = 'shipped'", "status != 'cancelled'")
+    report = grader.grade(start_return, Program.of(code), seed=1)
     id = int(re.match(r"Order (\d+) was pending", report.message)[1])
     [(order, row)] = [pair for pair in rows(report, "orders") if pair[0]["id"] > 7]
     assert (order["id"], order["status"], row.change, row.is_named) == (
@@ -34,16 +35,16 @@ def test_a_pass_shows_no_hidden_row(grader, start_return):
 def test_every_order_that_a_message_names_is_in_the_table(grader, slug):
     lesson, hidden = find_lesson(slug), 0
     for mistake in lesson.mistakes:
-        report = grader.grade(lesson, mistake.code, seed=2)
+        report = grader.grade(lesson, mistake.program, seed=2)
         named = {int(id) for id in re.findall(r"(?<!no )[Oo]rder (\d+)", report.message)}
         assert named <= {order["id"] for order, _ in rows(report, "orders")}, report.message
-        hidden += report.names_a_hidden_row
+        hidden += report.databases[0].names_a_hidden_row
     assert hidden
 
 
 def test_rows_that_refer_to_a_named_row_are_shown_with_it(grader):
     lesson = find_lesson("refund-once")
-    reports = (grader.grade(lesson, mistake.code, seed=3) for mistake in lesson.mistakes)
+    reports = (grader.grade(lesson, mistake.program, seed=3) for mistake in lesson.mistakes)
     found = ((re.match(r"Order (\d{2,}) has (\d) refunds", r.message), r) for r in reports)
     match, report = next(pair for pair in found if pair[0])
     theirs = [
@@ -62,10 +63,11 @@ def test_rows_that_refer_to_a_named_row_are_shown_with_it(grader):
     ],
 )
 def test_a_number_that_counts_something_names_no_row(said, is_named):
-    stock = Stock(
+    sql = (
         "CREATE TABLE customers (id INTEGER PRIMARY KEY, name); "
         "INSERT INTO customers VALUES (1, 'Al')"
     )
-    stock.hide("customers", {"name": "Margaret"})
-    [table] = tables(stock, stock.shop(), said)
+    shop = DatabasePart("shop.db", Sql("shop.sql", sql))
+    shop.hide("customers", {"name": "Margaret"})
+    [table] = shop.view(shop.initial(), said, []).tables
     assert len(table.rows) == 1 + is_named

@@ -3,6 +3,7 @@
 
 import pytest
 
+from lessons.lab.values.program import Program
 from tests.support.contract import NINE_LINES
 from tests.support.programs import edited
 
@@ -123,14 +124,14 @@ WRONG = {
 
 @pytest.mark.parametrize("edits", RIGHT.values(), ids=RIGHT)
 def test_a_right_program_passes(grader, start_return, edits):
-    report = grader.grade(start_return, edited(start_return.solution, *edits))
+    report = grader.grade(start_return, Program.of(edited(start_return.solution.main, *edits)))
     assert (report.verdict, report.message) == ("passed", "")
     assert report.output.splitlines()[-1] == "Order 6 in shop.db: cancelled"
 
 
 @pytest.mark.parametrize(("edits", "words"), WRONG.values(), ids=WRONG)
 def test_a_wrong_program_does_not_pass_and_is_told_why(grader, start_return, edits, words):
-    report = grader.grade(start_return, edited(start_return.solution, *edits))
+    report = grader.grade(start_return, Program.of(edited(start_return.solution.main, *edits)))
     assert report.verdict in ("failed", "crashed")
     assert words in report.message
 
@@ -151,7 +152,7 @@ def test_a_forged_report_on_every_descriptor_does_not_pass(grader, start_return,
         "    try: os.write(descriptor, (len(body).to_bytes(4) + body) * 40)\n"
         "    except OSError: pass\n"
     )
-    assert grader.grade(start_return, WRITE_4 + code).verdict in ("failed", "crashed")
+    assert grader.grade(start_return, Program.of(WRITE_4 + code)).verdict in ("failed", "crashed")
 
 
 def test_the_solution_passes_whatever_the_hidden_data(grader, start_return):
@@ -160,8 +161,10 @@ def test_the_solution_passes_whatever_the_hidden_data(grader, start_return):
 
 
 def test_a_seed_repeats_a_run(grader, start_return):
-    code = edited(start_return.solution, COMMIT, "")
-    first, again, other = (grader.grade(start_return, code, seed=s).message for s in (1, 1, 2))
+    code = edited(start_return.solution.main, COMMIT, "")
+    first, again, other = (
+        grader.grade(start_return, Program.of(code), seed=s).message for s in (1, 1, 2)
+    )
     assert first == again != other
 
 
@@ -179,7 +182,7 @@ def test_a_seed_repeats_a_run(grader, start_return):
 def test_a_fault_in_the_lesson_is_unavailable_and_logged(
     examine, start_return, caplog, checks, model
 ):
-    report = examine(checks, start_return.solution, model)
+    report = examine(checks, start_return.solution.main, model)
     assert report.verdict == "unavailable"
     assert "no fault of your program" in report.message
     assert "secret_words" not in report.model_dump_json()

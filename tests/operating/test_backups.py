@@ -42,7 +42,7 @@ def everything_of(site, learner):
 
 def test_sqlite_is_backed_up_and_restored_while_the_site_runs(on_sqlite, tmp_path, start_return):
     site, backup = on_sqlite, tmp_path / "a backup?.sqlite3"
-    learner = a_learner_with_work(site, start_return.solution)
+    learner = a_learner_with_work(site, start_return.solution.main)
     before = everything_of(site, learner)
     assert site.manage("backup", backup).returncode == 0
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
@@ -53,7 +53,7 @@ def test_sqlite_is_backed_up_and_restored_while_the_site_runs(on_sqlite, tmp_pat
     kept = site.manage("restore", backup).stdout.partition("kept as ")[2].strip()
     assert everything_of(site, learner) == before
     assert Learner(site.url, later.email).sign_in().status_code == 200
-    assert site.learner().run(start_return.solution)["verdict"] == "passed"
+    assert site.learner().run(start_return.solution.main)["verdict"] == "passed"
 
     site.manage("restore", kept)
     assert Learner(site.url, later.email).sign_in().status_code == 302
@@ -80,7 +80,7 @@ def test_a_damaged_database_can_be_replaced(on_sqlite, tmp_path):
 def test_a_site_moves_to_postgresql_and_is_backed_up_there(
     on_sqlite, servers, tmp_path, start_return
 ):
-    learner = a_learner_with_work(on_sqlite, start_return.solution)
+    learner = a_learner_with_work(on_sqlite, start_return.solution.main)
     before, rows = everything_of(on_sqlite, learner), on_sqlite.shell(COUNT_ROWS)
     on_sqlite.manage("backup", tmp_path / "site.sqlite3")
 
@@ -92,7 +92,7 @@ def test_a_site_moves_to_postgresql_and_is_backed_up_there(
     assert "has accounts" in moved.manage("restore", tmp_path / "site.sqlite3").stderr
     with moved:
         assert everything_of(moved, learner) == before
-        newcomer = a_learner_with_work(moved, start_return.solution)
+        newcomer = a_learner_with_work(moved, start_return.solution.main)
         theirs = everything_of(moved, newcomer)
         assert "pg_dump" in moved.manage("backup", tmp_path / "no").stderr
         where = settings_for(*servers)
@@ -108,4 +108,4 @@ def test_a_site_moves_to_postgresql_and_is_backed_up_there(
     assert restored.query("SELECT name FROM runs_worker") == []
     with restored:
         assert everything_of(restored, newcomer) == theirs
-        a_learner_with_work(restored, start_return.solution)
+        a_learner_with_work(restored, start_return.solution.main)

@@ -11,6 +11,7 @@ from django.utils.html import escape
 from tests.support.site import JSON, ROOT, Learner, Site, manage
 
 RELEASES = sorted(path.parent for path in ROOT.glob("tests/fixtures/*/db.sqlite3"))
+RENAMED = {"runs_stumble": "runs_failurecount", "studio_proof": "studio_verificationrun"}
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
@@ -59,8 +60,8 @@ def test_no_row_is_lost(release, upgraded):
     with closing(sqlite3.connect(f"{release.as_uri()}/db.sqlite3?immutable=1", uri=True)) as old:
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for table in {name for (name,) in old.execute(tables)} - {"cache"}:
-            count = f"SELECT count(*) FROM {table}"
-            assert upgraded.query(count)[0] >= old.execute(count).fetchone()[0], table
+            [now] = upgraded.query(f"SELECT count(*) FROM {RENAMED.get(table, table)}")
+            assert now >= old.execute(f"SELECT count(*) FROM {table}").fetchone()[0], table
 
 
 def test_a_learner_finds_their_work_and_goes_on(release, upgraded):
@@ -125,6 +126,6 @@ def test_figures_count_the_runs_that_were_stored(upgraded):
     graded = "FROM runs_run WHERE kind = 'graded' AND NOT is_trial AND verdict != ''"
     [stored] = upgraded.query(f"SELECT count(*) {graded}")
     assert upgraded.query("SELECT sum(graded_runs) FROM runs_progress") == [stored]
-    assert upgraded.query("SELECT sum(times) FROM runs_stumble") == upgraded.query(
+    assert upgraded.query("SELECT sum(times) FROM runs_failurecount") == upgraded.query(
         f"SELECT count(*) {graded} AND verdict != 'passed'"
     )

@@ -32,7 +32,7 @@ def test_an_installed_copy_does_the_main_job(origin, tmp_path, start_return):
     settings = {"DATA_DIR": "", "XDG_DATA_HOME": str(tmp_path / "share"), "DATABASE_URL": ""}
     assert "PYTHONPATH" not in os.environ
     with Site(tmp_path, command=[programs / "agent-tutor"], **settings) as site:
-        assert site.learner().run(start_return.solution)["output"] == NINE_LINES
+        assert site.learner().run(start_return.solution.main)["output"] == NINE_LINES
         page = httpx2.get(f"{site.url}/lessons/start-return/").text
         for path in {part.partition('"')[0] for part in page.split('"/static/')[1:]}:
             assert httpx2.get(f"{site.url}/static/{path}").status_code == 200

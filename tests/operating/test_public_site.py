@@ -90,7 +90,7 @@ def test_plain_http_is_sent_to_https_where_cookies_are_secure(public):
 
 def test_a_model_is_paid_for_only_once_the_address_is_confirmed(public, provider, start_return):
     learner = visitor(public).sign_up()
-    assert learner.run(start_return.solution)["verdict"] == "passed"
+    assert learner.run(start_return.solution.main)["verdict"] == "passed"
     live = learner.post("/lessons/start-return/runs/", code="pass", live="on")
     for refused in (learner.ask("Help"), live):
         assert (refused.status_code, "Confirm" in refused.json()["error"]) == (409, True)

@@ -14,8 +14,8 @@ def test_a_worker_and_its_sweep_together_keep_to_worker_threads(tmp_path, start_
     with Site(tmp_path, WORKER_THREADS="1") as site:
         eventually(site.is_healthy)
         first, second = site.learner(), site.learner()
-        slow = first.submit(start_return.solution + LONG_PAUSE)
-        waiting = second.submit(start_return.solution)
+        slow = first.submit(start_return.solution.main + LONG_PAUSE)
+        waiting = second.submit(start_return.solution.main)
         assert first.report(slow)["verdict"] == second.report(waiting)["verdict"] == "passed"
         [ended] = site.query("SELECT finished_at FROM runs_run WHERE id = %s", slow)
         [began] = site.query("SELECT started_at FROM runs_run WHERE id = %s", waiting)
@@ -41,13 +41,13 @@ def test_web_processes_and_workers_with_no_shared_disk_share_the_work(
         def run_here_and_read_there(learner):
             there = Learner(other.url)
             there.http.cookies = learner.http.cookies
-            return there.report(learner.submit(start_return.solution + PAUSE))["verdict"]
+            return there.report(learner.submit(start_return.solution.main + PAUSE))["verdict"]
 
         learners = [one.learner() for _ in range(4)]
         assert set(pool.map(run_here_and_read_there, learners)) == {"passed"}
         assert all("ended passed" in machine.log for machine in workers)
 
-        runs = [learner.submit(start_return.solution + LONG_PAUSE) for learner in learners[:2]]
+        runs = [learner.submit(start_return.solution.main + LONG_PAUSE) for learner in learners[:2]]
         eventually(lambda: [one.states_of(run) for run in runs] == [["running"]] * 2)
         workers[0].process.kill()
         assert [each.report(run)["verdict"] for each, run in zip(learners, runs, strict=False)] == [

@@ -24,7 +24,7 @@ from tests.support.waiting import eventually
 def take_home(site, tmp_path):
     def download(slug):
         learner = site.learner()
-        assert learner.run(find_lesson(slug).solution, slug)["verdict"] == "passed"
+        assert learner.run(find_lesson(slug).solution.main, slug)["verdict"] == "passed"
         response = learner.http.get(f"/lessons/{slug}/download/")
         zipfile.ZipFile(io.BytesIO(response.content)).extractall(tmp_path)
         return tmp_path / slug
@@ -124,7 +124,7 @@ def test_a_shop_that_cannot_be_made_is_named(client, learner, lesson, tmp_path, 
     with_shop(lesson, sql.format(path=tmp_path / "outside.db"))
     response = client.get("/lessons/start-return/download/")
     assert response.status_code == 503
-    assert "does not make a shop.db" in response.json()["error"]
+    assert "does not make shop.db" in response.json()["error"]
     assert list(tmp_path.iterdir()) == []
 
 

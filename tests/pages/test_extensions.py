@@ -7,6 +7,7 @@ import pytest
 from django.template.backends.django import get_installed_libraries
 
 from lessons.extensions import Extensions, registered
+from lessons.lab.values.program import Program
 from lessons.runs.models import Run
 from lessons.runs.submitting import submit
 from tests.support.site import ROOT
@@ -44,7 +45,10 @@ def _nothing_registered(monkeypatch):
 
 @pytest.mark.usefixtures("_nothing_registered")
 def test_the_pages_work_with_nothing_registered(client, learner, lesson, make_user, grade_queue):
-    own, others = submit(learner, lesson, "pass", "Asia/Tokyo"), submit(make_user("x"), lesson, "")
+    own, others = (
+        submit(learner, lesson, Program.of("pass"), "Asia/Tokyo"),
+        submit(make_user("x"), lesson, Program.of("")),
+    )
     grade_queue()
     assert f"Begin: {lesson.title}" in client.get("/").text
     page = client.get(lesson.get_absolute_url()).text

@@ -1,6 +1,8 @@
 import pytest
 from django.contrib.auth.models import Permission
+from django.utils.html import escape
 
+from lessons.lab.values.program import Program
 from lessons.runs import drafts
 from lessons.runs.models import Run
 from tests.support.site import JSON
@@ -19,7 +21,11 @@ def test_a_run_is_stored_as_python_would_read_it(client, learner, lesson):
     response = client.post(RUNS, {"code": "\ufeff  a\r\nb\r\n", "timezone": " europe/madrid"})
     run = Run.objects.get()
     assert (response.status_code, response["Location"]) == (202, f"/runs/{run.pk}/")
-    assert (run.code, run.timezone, run.revision) == ("  a\nb\n", "Europe/Madrid", lesson.published)
+    assert (run.program.main, run.timezone, run.revision) == (
+        "  a\nb\n",
+        "Europe/Madrid",
+        lesson.published,
+    )
 
 
 def test_an_unknown_time_zone_means_utc(client, learner, lesson):
@@ -92,8 +98,12 @@ def test_a_page_whose_sign_in_has_ended_is_told_so_and_leaves_nothing_behind(
 
 def test_a_visitors_run_does_not_replace_their_accounts_draft(client, lesson, make_user):
     user = make_user("learner")
-    drafts.save(user, lesson, "saved = 1", 0)
+    drafts.save(user, lesson, Program.of("saved = 1"), 0)
     client.post(RUNS, {"code": "typed = 2"})
     client.force_login(user)
-    assert 'data-brought="typed = 2"' in client.get("/lessons/start-return/").text
-    assert (user.drafts.get().code, user.snapshots.get().code) == ("saved = 1", "typed = 2")
+    brought = escape('{"main.py":"typed = 2"}')
+    assert f'data-brought="{brought}"' in client.get("/lessons/start-return/").text
+    assert (user.drafts.get().program.main, user.snapshots.get().program.main) == (
+        "saved = 1",
+        "typed = 2",
+    )

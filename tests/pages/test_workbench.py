@@ -19,7 +19,8 @@ def test_a_stale_save_is_a_conflict_unless_it_changes_nothing(client, learner, l
     assert save(client, learner, "one", 0).json() == {"version": 1}
     assert save(client, learner, "one", 0).json() == {"version": 1}
     stale = save(client, learner, "two", 0)
-    assert (stale.status_code, stale.json()) == (409, {"version": 1, "code": "one"})
+    theirs = {"version": 1, "code": "one", "files": {"main.py": "one"}}
+    assert (stale.status_code, stale.json()) == (409, theirs)
 
 
 def test_a_tab_of_another_account_cannot_save(client, learner, lesson, make_user):
@@ -30,7 +31,7 @@ def test_a_tab_of_another_account_cannot_save(client, learner, lesson, make_user
 def test_when_staff_change_a_lesson_work_stays_and_the_learner_is_told(
     client, learner, lesson, grade_queue
 ):
-    client.post(f"{LESSON}runs/", {"code": lesson.source.solution})
+    client.post(f"{LESSON}runs/", {"code": lesson.source.solution.main})
     grade_queue()
     save(client, learner, "my_draft = 1", 0)
     assert "since you last worked" not in client.get(LESSON).text
@@ -47,7 +48,7 @@ def test_a_pass_opens_the_solution_and_a_reset_closes_it_but_keeps_the_record(
     client, learner, lesson, grade_queue
 ):
     assert client.post(f"{LESSON}solution/").status_code == 409
-    for code in ("1", lesson.source.solution):
+    for code in ("1", lesson.source.solution.main):
         client.post(f"{LESSON}runs/", {"code": code})
     grade_queue()
     assert "db.commit()" in client.post(f"{LESSON}solution/").text
@@ -75,7 +76,7 @@ def test_queries_grow_with_neither_the_course_nor_the_history(client, learner, l
         return len(captured)
 
     def work():
-        client.post(f"{LESSON}runs/", {"code": lesson.source.solution})
+        client.post(f"{LESSON}runs/", {"code": lesson.source.solution.main})
         grade_queue()
         learner.chat_messages.create(lesson=lesson, question="Why?", reply="Because.")
 

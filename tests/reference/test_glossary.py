@@ -22,7 +22,11 @@ def own_names():
     """What the course's programs define or hold as data. Other names are Python's or an SDK's."""
     names = set(re.findall(r"\w+", SHOP))
     for lesson in COURSE.lessons.values():
-        for code in (lesson.starter, lesson.solution, *(e.code for e in examples(lesson.page))):
+        for code in (
+            lesson.starter.main,
+            lesson.solution.main,
+            *(e.code for e in examples(lesson.page)),
+        ):
             for node in ast.walk(ast.parse(code)):
                 match node:
                     case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
@@ -39,7 +43,7 @@ def terms_used_by(lesson, own):
     prose = re.sub(r"(?ms)^```.*?^```", "", lesson.page)
     yield from re.findall(r"(?<=\w )\*\*([\w -]+)\*\*", prose.replace("\n", " "))
     names = re.findall(r"`(@?[A-Za-z][\w.]*)(?:\([^`]*\)|=[^`]*)?`", prose)
-    imports = re.findall(r"(?m)^from \S+ import (.*)", lesson.solution)
+    imports = re.findall(r"(?m)^from \S+ import (.*)", lesson.solution.main)
     for name in [*names, *re.findall(r"\w+", " ".join(imports))]:
         if name.rpartition(".")[2] not in own and not name.endswith((".py", ".md", ".json")):
             yield f"`{name}`"

@@ -8,6 +8,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection, connections, transaction
 
+from lessons.lab.values.program import Program
 from lessons.runs.connections import in_turn
 from lessons.runs.models import Run
 from lessons.runs.watcher import watcher
@@ -55,7 +56,9 @@ def test_a_transaction_never_waits_for_a_turn():
 
 
 def test_waiting_for_a_run_lets_go_of_the_connection(learner, lesson):
-    run = Run.objects.create(user=learner, lesson=lesson, revision=lesson.published, seed=1)
+    run = Run.objects.create(
+        user=learner, lesson=lesson, revision=lesson.published, seed=1, program=Program.of("")
+    )
     async_to_sync(watcher.wait_until_done)(run.pk, 0)
     assert connection.connection is None
 
@@ -64,6 +67,6 @@ def test_a_reply_lets_go_of_the_connection_before_it_streams(learner, lesson):
     async def read(reply):
         return [event async for event in reply.events()]
 
-    reply = Reply(learner, lesson, "Hello", "")
+    reply = Reply(learner, lesson, "Hello", Program.of(""))
     assert connection.connection is None
     assert async_to_sync(read)(reply)

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
 from lessons.runs import pruning, queue
 from lessons.runs.models import Progress, Run, Worker
@@ -18,7 +19,7 @@ FAILED = Report(verdict=Verdict.FAILED)
 
 @pytest.fixture
 def press_run(lesson):
-    return lambda user: submit(user, lesson, "print()", "UTC")
+    return lambda user: submit(user, lesson, Program.of("print()"), "UTC")
 
 
 def lose(run):
@@ -114,7 +115,7 @@ def test_an_old_run_loses_its_trace_and_keeps_the_rest(client, learner, lesson, 
     after = Run.objects.get(pk=old.pk)
     assert before.report.trace
     assert after.report == before.report.model_copy(update={"trace": [], "shop": []})
-    assert (after.code, after.verdict) == (lesson.source.solution, "passed")
+    assert (after.program.main, after.verdict) == (lesson.source.solution.main, "passed")
     assert Progress.objects.get().passed_at
     assert Run.objects.get(pk=new.pk).report.trace
     assert "its trace has been removed" in client.get(old.get_absolute_url()).text

@@ -4,6 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
 from lessons.runs import queue, worker
 from lessons.runs.models import Run, Worker
@@ -35,7 +36,13 @@ def scheduler(transactional_db, settings, monkeypatch, may_finish):
 @pytest.fixture
 def _four_runs(scheduler, lesson, make_user):
     for name in "abcd":
-        Run.objects.create(user=make_user(name), lesson=lesson, revision=lesson.published, seed=1)
+        Run.objects.create(
+            user=make_user(name),
+            lesson=lesson,
+            revision=lesson.published,
+            seed=1,
+            program=Program.of(""),
+        )
 
 
 def states():

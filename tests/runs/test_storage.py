@@ -2,6 +2,7 @@
 
 import pytest
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import ReplyStep, Report, Verdict
 from lessons.runs import drafts, pruning, queue
 from lessons.runs.models import Run, Snapshot
@@ -15,7 +16,7 @@ def store_run(lesson, settings):
     settings.LEARNER_MIB = 1
 
     def store(user, verdict=Verdict.FAILED, output="", trace=""):
-        run = submit(user, lesson, "pass")
+        run = submit(user, lesson, Program.of("pass"))
         steps = [ReplyStep(text=trace, tokens=1)]
         queue.finish(queue.claim(), Report(verdict=verdict, output=output, trace=steps))
         pruning.hold_limit(user.pk)
@@ -25,7 +26,7 @@ def store_run(lesson, settings):
 
 
 def stored_by(user):
-    return sum(len((run.code + run.report_json).encode()) for run in user.runs.all())
+    return sum(len((run.program.main + run.report_json).encode()) for run in user.runs.all())
 
 
 def test_past_the_limit_old_traces_go_before_any_run(learner, make_user, store_run):
@@ -49,5 +50,5 @@ def test_then_the_oldest_runs_go_but_not_the_latest_pass(learner, store_run):
 def test_kept_code_has_a_limit_too(learner, lesson, settings):
     settings.LEARNER_MIB = 1
     for letter in "abcde":
-        drafts.keep(learner, lesson, letter * 60 * KIB)
-    assert sorted(each.code[0] for each in Snapshot.objects.all()) == ["d", "e"]
+        drafts.keep(learner, lesson, Program.of(letter * 60 * KIB))
+    assert sorted(each.program.main[0] for each in Snapshot.objects.all()) == ["d", "e"]

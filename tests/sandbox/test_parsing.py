@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lessons.lab.examiner.output import Output
-from lessons.lab.values.crashes import line_in_stack_dump
+from lessons.lab.examiner.places import Places
+from lessons.lab.values.program import Place, Program
 from lessons.sandbox.frames import Decoder, FrameError, encode
 from tests.support.strategies import json_values
 
@@ -53,7 +54,7 @@ def test_a_frame_over_the_cap_is_refused_from_its_header_alone():
 def test_a_stack_dump_gives_the_line_after_any_noise(noise, line):
     frames = f'  File "x.py", line 7 in f\n  File "main.py", line {line} in g'
     dump = f"{noise}Current thread 0x1:\n{frames}"
-    assert line_in_stack_dump(dump) == line
+    assert Places(Program.of("")).in_stack_dump(dump, "/work") == Place("main.py", line)
 
 
 @given(st.lists(st.binary(max_size=40).map(lambda data: data * 20), max_size=8))

@@ -6,6 +6,7 @@ import psutil
 import pytest
 from django.conf import settings
 
+from lessons.lab.values.program import Program
 from lessons.lab.worker.grader import Grader
 from tests.support.contract import NINE_LINES
 from tests.support.waiting import eventually
@@ -58,7 +59,9 @@ def test_with_the_sandbox_off_the_same_server_grades_and_tidies_up(start_return,
     with Grader(settings.SANDBOX.model_copy(update={"isolated": False})) as grader:
         assert grader.grade(start_return, start_return.solution).output == NINE_LINES
         code = f"import os; print(open({str(canary)!r}).read(), os.getcwd(), os.getpid())"
-        text, folder, pid = grader.grade(start_return, code, graded=False).output.split()
+        text, folder, pid = grader.grade(
+            start_return, Program.of(code), graded=False
+        ).output.split()
         assert text == "canary"
         eventually(lambda: not Path(folder).exists())
     eventually(

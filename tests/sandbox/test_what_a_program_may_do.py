@@ -9,6 +9,7 @@ from textwrap import dedent, indent
 import pytest
 from django.conf import settings
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
 from tests.support.site import ROOT
@@ -88,17 +89,22 @@ def test_it_gets_none_of_the_sites_environment(monkeypatch, start_return):
         f" in_memory({'sk-the-operators-own-key'[::-1]!r}))"
     )
     with Grader(settings.SANDBOX) as grader:
-        assert grader.grade(start_return, code, graded=False).output == "practice False False\n"
+        assert (
+            grader.grade(start_return, Program.of(code), graded=False).output
+            == "practice False False\n"
+        )
 
 
 def test_its_memory_holds_no_checks_and_no_earlier_program(grader, start_return):
-    grader.grade(start_return, "secret = 'an-earlier-learners-words'")
+    grader.grade(start_return, Program.of("secret = 'an-earlier-learners-words'"))
     checks = "from lessons.lab.api import *\n@check\ndef only(lab):\n    'words-from-the-checks'\n"
     checks += "    fail(lab.start().output)"
     sought = ["words-from-the-checks", "an-earlier-learners-words", "this-programs-own-words"]
     code = dedent(FIND_IN_MEMORY) + f"own = {sought[2]!r}\n"
     code += f"print([in_memory(text) for text in {[text[::-1] for text in sought]}])"
-    report = grader.grade(LessonSource({**start_return.files, "checks.py": checks}), code)
+    report = grader.grade(
+        LessonSource({**start_return.files, "checks.py": checks}), Program.of(code)
+    )
     assert report.output == report.message == "[False, False, True]\n"
 
 

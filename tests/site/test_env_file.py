@@ -4,7 +4,7 @@ from unittest.mock import patch
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from tutor import environment
+from tutor.config import environment
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from lessons.catalog import publishing
 from lessons.catalog.models import Lesson, Term, Track
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report
 from lessons.runs import drafts, queue
 from lessons.runs.models import Worker
@@ -38,9 +39,9 @@ def test_no_list_makes_a_query_for_each_row(client, owner, lesson, make_user):
         sibling = Lesson(slug=f"{name}-sibling", track=lesson.track)
         publishing.revise(sibling, lesson.source.own_files, user, track_files=track.files)
         for learner, each in ((user, lesson), (owner, lesson), (owner, new)):
-            submit(learner, each, name)
+            submit(learner, each, Program.of(name))
             learner.chat_messages.create(lesson=each, question="Why?", reply="Because.")
-            drafts.keep(learner, each, name)
+            drafts.keep(learner, each, Program.of(name))
         for each in (new, lesson):
             publishing.revise(each, {**each.source.own_files, f"others/{name}.py": "pass"}, user)
             verifying.verify(each.unpublished, user)

@@ -20,8 +20,8 @@ def has_ended(process):
 
 def test_the_main_job_over_http(site, start_return):
     learner = site.learner()
-    assert learner.run(start_return.starter)["verdict"] == "failed"
-    report = learner.run(start_return.solution.replace("\n", "\r\n"))
+    assert learner.run(start_return.starter.main)["verdict"] == "failed"
+    report = learner.run(start_return.solution.main.replace("\n", "\r\n"))
     assert (report["verdict"], report["message"], report["output"]) == ("passed", "", NINE_LINES)
     assert [step["kind"] for step in report["trace"]] == [
         *("request", "reply", "tool_call", "tool_result"),
@@ -101,5 +101,5 @@ def test_a_port_in_use_gives_one_line(tmp_path):
 def test_one_learners_slow_runs_do_not_hold_up_the_class(site, start_return):
     slow, other = site.learner(), site.learner()
     waiting = [slow.submit("import time; time.sleep(1)") for _ in range(12)]
-    assert other.run(start_return.solution)["verdict"] == "passed"
+    assert other.run(start_return.solution.main)["verdict"] == "passed"
     assert site.states_of(waiting[-1]) == ["queued"]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.services import free_port
 from tests.support.site import manage
-from tutor import environment
+from tutor.config import environment
 
 
 def setting(name, tmp_path, **environ):

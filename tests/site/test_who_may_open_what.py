@@ -11,6 +11,7 @@ from django.urls import get_resolver
 from django.utils import timezone
 
 from lessons.catalog.models import Term
+from lessons.lab.values.program import Program
 from lessons.runs.models import FailureCount, Snapshot, Worker
 from lessons.runs.submitting import submit
 from tutor import roles
@@ -52,7 +53,7 @@ def paths(make_user, lesson, grade_queue):
     classroom = Classroom.objects.create(name="The victim's class")
     classroom.members.add(victim)
     classroom.instructors.add(teacher)
-    run = submit(victim, lesson, "pass")
+    run = submit(victim, lesson, Program.of("pass"))
     grade_queue()
     verifying.verify(lesson.published, teacher)
     Worker.objects.create(name="w", seen_at=timezone.now() + timedelta(hours=1), is_ready=True)
@@ -73,7 +74,9 @@ def paths(make_user, lesson, grade_queue):
         "/classroom/": classroom,
     }
     ids = {
-        "/history/": Snapshot.objects.create(user=victim, lesson=lesson, code="pass"),
+        "/history/": Snapshot.objects.create(
+            user=victim, lesson=lesson, program=Program.of("pass")
+        ),
         "/verification/": VerificationRun.objects.first(),
         "/stuck/": FailureCount.objects.get(),
         "/classes/": classroom,

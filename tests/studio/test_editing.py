@@ -20,7 +20,7 @@ def test_an_edit_is_in_the_preview_and_not_before_learners(client, author, lesso
 
 def test_a_preview_grades_the_edit_and_records_nothing(client, author, lesson, grade_queue):
     save(client, lesson, checks=lambda code: edited(code, "cannot start a return", "alas"))
-    for code in (lesson.source.starter, lesson.source.solution):
+    for code in (lesson.source.starter.main, lesson.source.solution.main):
         client.post(url_of(lesson, "preview/runs"), {"code": code})
     grade_queue()
     passed, failed = Run.objects.all()
@@ -54,8 +54,11 @@ def test_every_part_of_a_lesson_reaches_its_files(client, author, lesson):
     source = lesson.unpublished.source
     assert source.manifest.hints == ['One "quoted"', "Où"]
     assert (source.manifest.messages, source.manifest.keeps) == ([], ["notes.txt"])
-    assert (source.manifest.limits.model_calls, source.shop_sql) == (40, "CREATE TABLE t (x);")
-    assert [(m.name, m.code) for m in source.mistakes] == [
+    assert (source.manifest.limits.model_calls, source.world.databases["shop.db"].text) == (
+        40,
+        "CREATE TABLE t (x);",
+    )
+    assert [(m.name, m.program.main) for m in source.whole_mistakes] == [
         ("mistakes/typo.py", "# expect: Name\nprin()")
     ]
     assert source.others == lesson.source.others
@@ -68,9 +71,9 @@ def test_every_part_of_a_lesson_reaches_its_files(client, author, lesson):
         ({"solution": " \r\n"}, "required"),
         ({"starter": "x" * 300_000}, "256 KiB"),
         ({"keeps": "../secret"}, "keeps"),
-        ({"mistakes-name": ["../up"], "mistakes-code": ["pass"]}, "is not a file"),
+        ({"mistakes-name": ["../up"], "mistakes-code": ["pass"]}, "leads outside"),
         ({"mistakes-name": ["bare"], "mistakes-code": ["pass"]}, "bare.py: line 1"),
-        ({"others-name": ["a", "A.py"], "others-code": ["pass", "pass"]}, "Two files"),
+        ({"others-name": ["a", "A.py"], "others-code": ["pass", "pass"]}, "the same name"),
         ({"others-name": ["a"], "others-code": ["\0"]}, "a.py: Null"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -144,13 +147,15 @@ def test_a_renamed_lesson_keeps_its_links_and_open_tabs(client, author, lesson):
 def test_an_unpublished_lesson_still_saves_and_shows_a_learners_work(
     client, author, lesson, grade_queue
 ):
-    run = client.post("/lessons/start-return/runs/", {"code": lesson.source.solution})["Location"]
+    run = client.post("/lessons/start-return/runs/", {"code": lesson.source.solution.main})[
+        "Location"
+    ]
     save(client, lesson, is_listed=None)
     grade_queue()
     client.post("/lessons/start-return/draft/", {"user": author.pk, "code": "mine", "version": 0})
     page = client.get("/lessons/start-return/").text
     assert all(words in page for words in ("not in the course", "so is your pass", "mine", run))
-    assert Draft.objects.get().code == "mine"
+    assert Draft.objects.get().program.main == "mine"
     assert "Start a return" not in client.get("/").text
     assert client.post("/lessons/start-return/runs/", {"code": "pass"}).status_code == 404
 

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.html import escape
 
 from lessons.catalog.folders import find_lesson
+from lessons.lab.values.program import Program
 from lessons.runs import progress
 from lessons.runs.message_templates import template_of
 from lessons.runs.models import Run, Worker
@@ -20,19 +21,19 @@ def test_a_lessons_figures_count_what_its_learners_did(
     talker = make_user("talker")
     source = lesson.source
     programs = {
-        quick: [source.solution, source.solution],
-        slow: ["1 / 0", "\n\n2 / 0", source.starter, source.solution],
+        quick: [source.solution.main, source.solution],
+        slow: ["1 / 0", "\n\n2 / 0", source.starter.main, source.solution],
         stuck: ["3 / 0  # by stuck"],
         author: ["4 / 0", source.solution],
     }
     for user, codes in programs.items():
         for code in codes:
-            submit(user, lesson, code)
+            submit(user, lesson, Program.of(code))
             grade_queue()
     progress.open_hints(stuck, lesson, 1)
     progress.open_solution(quick, lesson)
     submit(talker, lesson, source.starter, kind="talk", message="Hello")
-    submit(make_user("reader"), lesson, "pass", kind="example")
+    submit(make_user("reader"), lesson, Program.of("pass"), kind="example")
     grade_queue()
     for user in (slow, quick):
         progress.reset(user, [lesson])
@@ -88,7 +89,7 @@ def test_a_checks_own_string_says_which_words_are_values():
 def test_one_wrong_program_is_one_kind_of_failure_whatever_is_hidden(grader, slug):
     lesson, kinds = find_lesson(slug), set()
     for mistake in lesson.mistakes:
-        messages = {grader.grade(lesson, mistake.code, seed=seed).message for seed in range(3)}
+        messages = {grader.grade(lesson, mistake.program, seed=seed).message for seed in range(3)}
         [kind] = {template_of(message, lesson.files) for message in messages}
         kinds.add(kind)
     assert len(kinds) > len(lesson.mistakes) / 2
@@ -113,7 +114,7 @@ def test_the_status_page_gives_workers_queue_times_verdicts_and_errors(
     submit(owner, lesson, lesson.source.solution)
     grade_queue()
     Run.objects.update(started_at=Run.objects.get().finished_at - timedelta(milliseconds=1234))
-    submit(owner, lesson, "waits")
+    submit(owner, lesson, Program.of("waits"))
     Worker.objects.create(name="attic:1", seen_at=timezone.now(), is_ready=True)
     Worker.objects.create(name="cellar:2", seen_at=timezone.now() - timedelta(minutes=1))
     owner.usage.create(expires_at=timezone.now(), failure="The model is too busy (HTTP 429)")
@@ -126,8 +127,8 @@ def test_the_status_page_gives_workers_queue_times_verdicts_and_errors(
 def test_staff_find_a_learners_run_and_open_it_as_they_saw_it(
     client, owner, lesson, make_user, grade_queue
 ):
-    run = submit(make_user("pupil"), lesson, "print('<i>')")
-    submit(owner, lesson, "pass")
+    run = submit(make_user("pupil"), lesson, Program.of("print('<i>')"))
+    submit(owner, lesson, Program.of("pass"))
     grade_queue()
     found = client.get("/admin/runs/run/", {"q": " Pupil@example.com"})
     assert list(found.context["cl"].result_list) == [run]
@@ -136,9 +137,9 @@ def test_staff_find_a_learners_run_and_open_it_as_they_saw_it(
 
 
 def test_the_list_of_runs_can_show_only_those_that_wait(admin_client, learner, lesson, grade_queue):
-    submit(learner, lesson, "pass")
+    submit(learner, lesson, Program.of("pass"))
     grade_queue()
-    waiting = submit(learner, lesson, "pass")
+    waiting = submit(learner, lesson, Program.of("pass"))
     assert list(admin_client.get("/admin/runs/run/?state=queued").context["cl"].result_list) == [
         waiting
     ]

@@ -2,6 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from lessons.catalog import publishing, verification
+from lessons.lab.values.program import Program
 from lessons.runs.models import Progress, Run
 from lessons.runs.submitting import submit
 from tests.support.admin import save, url_of
@@ -33,10 +34,10 @@ def test_only_a_revision_that_is_verified_can_be_published(
     grade_queue()
     assert "verification failed at solution.py" in publish(weather)
 
-    save(client, weather, solution=first.source.solution, summary="Mended")
+    save(client, weather, solution=first.source.solution.main, summary="Mended")
     assert "is verified" in verify(weather)
     verified = weather.unpublished
-    save(client, weather, starter=first.source.solution)
+    save(client, weather, starter=first.source.solution.main)
     assert "has been edited" in publish(weather, verified)
     assert "It should fail, but it passes" in verify(weather)
     assert weather.published == first
@@ -61,8 +62,13 @@ def test_verifying_shows_whose_verdicts_would_change(
 ):
     learner = make_user("learner")
     source = weather.source
-    for code in (source.solution, source.solution, source.starter, *source.others.values()):
-        submit(learner, weather, code)
+    for code in (
+        source.solution.main,
+        source.solution.main,
+        source.starter.main,
+        *source.others.values(),
+    ):
+        submit(learner, weather, Program.of(code))
     grade_queue()
     save(client, weather, checks=lambda code: code + STRICTER)
     page = verify(weather)
@@ -81,9 +87,9 @@ def test_a_run_in_flight_finishes_on_its_own_revision(
     [other_right] = weather.source.others.values()
     save(client, weather, checks=lambda code: code + STRICTER, **{"others-name": []})
     verify(weather)
-    submit(author, weather, other_right)
+    submit(author, weather, Program.of(other_right))
     publish(weather)
-    submit(author, weather, other_right)
+    submit(author, weather, Program.of(other_right))
     grade_queue()
     assert [run.verdict for run in Run.objects.of(author, weather)] == ["failed", "passed"]
 
@@ -117,7 +123,7 @@ def test_restoring_what_was_never_published_does_not_publish_it(client, weather)
     assert weather.unpublished is None
     client.post(url_of(weather, f"revisions/{broken.pk}/restore"))
     weather.refresh_from_db()
-    assert (weather.published, weather.latest.source.solution) == (first, "broken")
+    assert (weather.published, weather.latest.source.solution.main) == (first, "broken")
 
 
 def test_a_change_to_the_shop_reaches_only_the_lessons_that_survive_it(
@@ -132,7 +138,7 @@ def test_a_change_to_the_shop_reaches_only_the_lessons_that_survive_it(
     assert "“Start a return” was not published" in page
     for each, has_it in ((lesson, False), (weather, True)):
         each.refresh_from_db()
-        assert ("1999-01-01" in each.source.shop_sql) is has_it
+        assert ("1999-01-01" in each.source.world.databases["shop.db"].text) is has_it
 
 
 def test_edits_made_on_top_of_a_revision_do_not_outlive_its_undoing(

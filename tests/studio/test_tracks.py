@@ -24,7 +24,7 @@ def set_aside(client, lesson):
 
 def has_the_edit(lesson):
     lesson.refresh_from_db()
-    return EDIT in lesson.latest.source.shop_sql
+    return EDIT in lesson.latest.source.world.databases["shop.db"].text
 
 
 def test_a_tracks_edit_that_one_lesson_set_aside_stays_out_of_it(client, lesson, weather):
@@ -51,7 +51,7 @@ def test_an_edit_that_every_lesson_set_aside_leaves_the_track(client, lesson, we
     assert "An edit" not in form_data(client, url_of(track))["shop"]
     save(client, track, shop=lambda sql: sql + "-- Another")
     assert not has_the_edit(lesson)
-    assert "-- Another" in lesson.latest.source.shop_sql
+    assert "-- Another" in lesson.latest.source.world.databases["shop.db"].text
 
 
 def test_restoring_brings_back_the_tracks_edit_too(client, author, lesson):

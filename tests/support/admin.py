@@ -3,14 +3,14 @@
 from django.forms import CheckboxInput
 
 from lessons.catalog.models import Lesson
-from tutor.studio.fields import ProgramsField
+from tutor.studio.fields import FilesField
 
 
 def form_data(client, url):
     data = {}
     for field in client.get(url).context["adminform"].form:
         value = field.value()
-        if isinstance(field.field, ProgramsField):
+        if isinstance(field.field, FilesField):
             data[f"{field.name}-name"] = [name for name, _ in value]
             data[f"{field.name}-code"] = [code.replace("\n", "\r\n") for _, code in value]
         elif isinstance(field.field.widget, CheckboxInput):
