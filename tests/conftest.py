@@ -14,6 +14,7 @@ from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
 from lessons.runs import queue, worker
 from tests.support.provider import Provider
+from tests.support.several_files import BOOKS
 from tests.support.site import Site, manage
 from tutor import roles
 from tutor.accounts.models import Plan, User
@@ -93,6 +94,13 @@ def lesson(db, shop_track, start_return):
     only = TrackFolder(shop_track.slug, shop_track.files, {"start-return": start_return})
     loading.load([only], bundled=True)
     return Lesson.objects.get(slug="start-return")
+
+
+@pytest.fixture
+def library(db):
+    """A lesson of several files, with every kind of world."""
+    loading.load([BOOKS])
+    return Lesson.objects.get(slug="lend")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The lesson page, as a learner's hands know it."""
 
+import json
 import uuid
 
 from playwright.sync_api import expect
@@ -32,7 +33,7 @@ class Workbench:
     def __init__(self, page):
         self.page = page
         self.email = f"{uuid.uuid4().hex[:12]}@example.com"
-        self.editor = page.locator("#program .cm-content")
+        self.editor = page.locator("#program .editor:not([hidden]) .cm-content")
         self.verdict = page.locator("#result .verdict")
         self.output = page.locator("#view-output > pre.output")
         self.message_box = page.get_by_label("Message to the tutor")
@@ -65,6 +66,20 @@ class Workbench:
 
     def write(self, code):
         write_in(self.editor, code)
+
+    @property
+    def files(self):
+        others = self.page.locator("#program [name=files]").input_value()
+        return {"main.py": self.code, **json.loads(others or "{}")}
+
+    def tab(self, name):
+        return self.page.get_by_role("tablist", name="Files").get_by_role("tab", name=name)
+
+    def name_file(self, button, name):
+        press(self.page, button)
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.type(name)
+        self.page.keyboard.press("Enter")
 
     def press_run(self):
         self.page.locator("#program").get_by_role("button", name="Run", exact=True).click()

@@ -1,6 +1,6 @@
 """Programs of several files, and a lesson that has every kind of world."""
 
-from lessons.catalog.folders import TEMPLATE, find_lesson
+from lessons.catalog.folders import TEMPLATE, TrackFolder, find_lesson
 from lessons.lab.values.program import Program
 from lessons.lab.values.source import LessonSource
 
@@ -76,3 +76,4 @@ LIBRARY = LessonSource(
         "others/package/lending/__init__.py": _LENDING,
     }
 )
+BOOKS = TrackFolder("books", {"track.toml": 'title = "Books"\n'}, {"lend": LIBRARY})
