@@ -158,7 +158,7 @@ LANGUAGE_CODE = "en"
 # Room for a program at its limit even when every byte of it is percent-encoded.
 REQUEST_BYTES = max(512, 8 * SANDBOX.limits.program_kib) * KIB
 # For staff in admin, where one form holds a whole lesson.
-DATA_UPLOAD_MAX_MEMORY_SIZE = max(2560 * KIB, REQUEST_BYTES)
+DATA_UPLOAD_MAX_MEMORY_SIZE = max(8192 * KIB, REQUEST_BYTES)
 REQUEST_SECONDS = env.number("REQUEST_SECONDS", 30)
 SESSION_ENGINE = "tutor.web.sessions"
 

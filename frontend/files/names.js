@@ -2,7 +2,8 @@
 
 const NAME_BYTES = 120;
 const DEPTH = 5;
-const PART = /^[\p{L}\p{N}_](?:[\p{L}\p{N}_ .,'()+-]*[\p{L}\p{N}_)])?$/u;
+const PART = /^[\p{L}\p{M}\p{N}_](?:[\p{L}\p{M}\p{N}_ .,'()+-]*[\p{L}\p{M}\p{N}_)])?$/u;
+const DEVICE = /^(con|prn|aux|nul|com[1-9]|lpt[1-9])(\..*)?$/i;
 
 export const tidyName = (typed) => typed.trim().normalize("NFC").replace(/^\.\//, "");
 
@@ -14,7 +15,9 @@ export function faultIn(name, others) {
   if (new TextEncoder().encode(name).length > NAME_BYTES || parts.length > DEPTH) {
     return `That is too long. A name has up to ${NAME_BYTES} plain letters, and ${DEPTH - 1} folders.`;
   }
-  if (!parts.every((part) => PART.test(part) && part !== "__pycache__")) {
+  const reserved = parts.find((part) => part === "__pycache__" || DEVICE.test(part));
+  if (reserved) return `“${reserved}” is reserved, by Python or by Windows. Choose another name.`;
+  if (!parts.every((part) => PART.test(part))) {
     return "That is not a file's name. Begin with a letter, use letters, digits, _, - and dots, and put / after a folder.";
   }
   if (others.includes(name)) return `There is already a file named ${name}.`;

@@ -7,7 +7,7 @@ import sys
 
 SECONDS = 10
 _MEMORY = 512 * 2**20
-_STORED_PRAGMAS = ("application_id", "foreign_keys", "user_version")
+_STORED_PRAGMAS = ("application_id", "foreign_keys", "page_size", "user_version")
 
 
 def _authorise(action: int, name: str | None, *_: object) -> int:

@@ -4,10 +4,18 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from lessons.lab.values.program import MAIN, Program, ProgramError, TooLarge, file_name
+from lessons.lab.values.program import (
+    MAIN,
+    Program,
+    ProgramError,
+    TooLarge,
+    TooManyFiles,
+    file_name,
+)
 from lessons.lab.worker.grader import find_timezone
 
 TOO_LARGE = "too_large"
+_MOST_FILES_READ = max(1000, settings.SANDBOX.limits.program_files)
 _NOT_FILES = "`files` must be a JSON object from each file's path to its text."
 
 
@@ -51,6 +59,8 @@ def _program(code: str | None, files: str | None) -> Program:
         raise ProgramError(_NOT_FILES) from error
     if not (isinstance(pairs, tuple) and all(isinstance(text, str) for _, text in pairs)):
         raise ProgramError(_NOT_FILES)
+    if len(pairs) > _MOST_FILES_READ:
+        raise TooManyFiles(settings.SANDBOX.limits)
     has_main = any(file_name(name) == MAIN for name, _ in pairs)
     return Program(pairs if has_main or code is None else [(MAIN, code), *pairs])
 

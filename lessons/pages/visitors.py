@@ -13,7 +13,7 @@ from lessons.pages.hints import count_in
 from lessons.pages.http import Request, signed_in_user
 from lessons.runs import drafts, progress
 
-_CODE = "brought-code"
+_PROGRAM = "brought-code"
 _HINTS = "hints"
 _HINTS_AGE = timedelta(days=30)
 
@@ -21,7 +21,7 @@ _HINTS_AGE = timedelta(days=30)
 def send_to_sign_up(request: Request, lesson: Lesson, program: Program) -> HttpResponse:
     # Someone who signs in with the starter untouched wants their own draft back.
     if not program.is_blank and program != lesson.source.starter:
-        request.session[_CODE] = {str(lesson.pk): dict(program)}
+        request.session[_PROGRAM] = {str(lesson.pk): dict(program)}
     messages.info(request, "Sign up to run your program. Your code will be there when you return.")
     response = redirect_to_login(lesson.get_absolute_url(), login_url="account_signup")
     return HttpResponseClientRedirect(response.url) if request.htmx else response
@@ -42,8 +42,8 @@ def bring_in(request: HttpRequest, lesson: Lesson) -> Program | None:
     a draft of its own and the learner must choose."""
     if count := hints_open(request, lesson):
         progress.open_hints(signed_in_user(request), lesson, count, step=count)
-    if str(lesson.pk) not in request.session.get(_CODE, {}):
+    if str(lesson.pk) not in request.session.get(_PROGRAM, {}):
         return None
-    kept = request.session.pop(_CODE)[str(lesson.pk)]
+    kept = request.session.pop(_PROGRAM)[str(lesson.pk)]
     program = Program.of(kept) if isinstance(kept, str) else Program(kept)  # 0.1 kept its code.
     return None if drafts.offer(signed_in_user(request), lesson, program) else program

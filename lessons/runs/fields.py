@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 from django.db import models
@@ -16,7 +15,7 @@ class ProgramField(models.Field[Program, Program]):
         return self.to_python(value)
 
     def to_python(self, value: Any) -> Program | None:
-        return Program(json.loads(value)) if isinstance(value, str) else value
+        return Program.from_stored(value) if isinstance(value, str) else value
 
     def get_prep_value(self, value: Program | None) -> str | None:
         return None if value is None else value.to_json()

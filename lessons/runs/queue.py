@@ -57,7 +57,7 @@ def learners_waiting() -> int:
     return _claimable().order_by().values("user_id").distinct().count()
 
 
-def place_of(run: Run) -> int:
+def position_of(run: Run) -> int:
     """1 for the next. Each learner ahead counts once, because their other runs will move back."""
     ahead = Run.objects.queued().filter(queued_at__lt=run.queued_at).order_by()
     return ahead.values("user_id").distinct().count() + 1

@@ -92,7 +92,9 @@ def test_ollamas_default_context_is_the_default(tmp_path):
 def test_a_prompt_fits_a_small_context_and_keeps_what_matters(ask, provider, settings, slug):
     settings.TUTOR_CONTEXT_TOKENS = 4096
     code = "\n".join(f"line_{number} = 'é'" for number in range(1, 3000))
-    report = Report(verdict=Verdict.CRASHED, message="It broke.", file="main.py", line=2000, output="x" * 9000)
+    report = Report(
+        verdict=Verdict.CRASHED, message="It broke.", file="main.py", line=2000, output="x" * 9000
+    )
     history = [Message(question="q" * 900, reply="r" * 900)] * 9
     ask("ollama:qwen3", "Why? " * 100, slug, code, report=report, history=history)
     [request] = provider.requests

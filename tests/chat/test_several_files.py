@@ -1,7 +1,10 @@
 import json
 
+import pytest
+
 from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
+from lessons.lab.values.source import LessonSource
 from lessons.reference.glossary import Glossary
 from lessons.reference.search import Index
 from tests.support.several_files import LIBRARY, split
@@ -63,3 +66,19 @@ def test_the_coach_points_into_the_second_file(site, start_return):
     replies = [reply_text(learner.ask("I am stuck", code=two.main, files=files).text) for _ in "ab"]
     assert f"(#line-{report['line']}-shop.py)" in "".join(replies)
     assert "has changed since" not in "".join(replies)
+
+
+@pytest.mark.parametrize("data", ["row\n" * 8000, "x" * 30_000], ids=["many lines", "one line"])
+def test_data_does_not_push_code_out(data):
+    work = work_in_prompt(Program({"main.py": "a = 1", "data.txt": data, "tools.py": "b = 2"}))
+    assert work["other_files"]["tools.py"] == "1| b = 2"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ['{\n  "most": 50,\n  "ask": true\n}\n', "# Never lend a book that is already out\n"],
+)
+def test_a_short_answer_in_a_data_file_is_known(answer):
+    lesson = LessonSource({**LIBRARY.files, "solution/limits.txt": answer})
+    assert Answer(lesson, lesson.starter).is_in(answer)
+    assert not Answer(lesson, lesson.solution).is_in(answer)

@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 
 from lessons.lab.values.program import Program
+from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import Config, Limits
 from tests.support.programs import edited
@@ -191,3 +192,17 @@ def test_recursion_past_the_stack_is_a_crash_with_its_line(run_program):
     )
     assert report.verdict in ("crashed", "stopped")
     assert report.line == 3
+
+
+def test_the_examiners_looks_at_the_world_are_not_taken_from_the_programs_time(
+    short_of_time, start_return
+):
+    slow_looks = (
+        "import time\n"
+        "from lessons.lab.examiner.worlds.world import BuiltWorld\n"
+        "look, pauses = BuiltWorld.look, [2.1]\n"
+        "BuiltWorld.look = lambda self: time.sleep(pauses.pop() if pauses else 0) or look(self)\n"
+    )
+    checks = slow_looks + start_return.files["checks.py"]
+    lesson = LessonSource({**start_return.files, "checks.py": checks})
+    assert short_of_time.grade(lesson, start_return.solution).message == ""

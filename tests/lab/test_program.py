@@ -10,7 +10,16 @@ from lessons.sandbox.config import Limits
 from tests.support.programs import need
 from tests.support.site import ROOT
 
-GOOD = ["tools.py", "data/prices.csv", "pkg/__init__.py", "my notes.md", "día.py", "Makefile"]
+GOOD = [
+    "हिंदी.py",
+    "console.py",
+    "tools.py",
+    "data/prices.csv",
+    "pkg/__init__.py",
+    "my notes.md",
+    "día.py",
+    "Makefile",
+]
 BAD = {
     "../x.py": "outside",
     "a/../../x.py": "outside",
@@ -29,7 +38,9 @@ BAD = {
     "x\0.py": "not a file's name",
     "x\ny.py": "not a file's name",
     'x".py': "not a file's name",
-    "__pycache__/x.py": "not a file's name",
+    "__pycache__/x.py": "reserved",
+    "Con.py": "reserved",
+    "aux/x.py": "reserved",
     "x" * 121: "too long",
     "é" * 61: "too long",
     "a/b/c/d/e/f.py": "too long",
@@ -93,3 +104,7 @@ def test_any_files_are_refused_or_stay_inside_the_folder_and_survive_storing(fil
         return
     assert all((ROOT / name).resolve().parent.is_relative_to(ROOT) for name in program)
     assert Program(json.loads(program.to_json())) == program
+
+
+def test_a_stored_program_is_read_whatever_the_rules_have_become():
+    assert list(Program.from_stored('{"main.py": "", "a&b": ""}')) == ["main.py", "a&b"]

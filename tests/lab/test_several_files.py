@@ -147,3 +147,19 @@ def swaps(lab):
     files = {"main.py": "import till", "till.py": "price = int\ntotal = lambda: 2 * price()"}
     lesson = LessonSource({**LIBRARY.files, "checks.py": checks})
     assert grader.grade(lesson, Program(files)).message == ""
+
+
+def test_a_file_may_have_the_name_of_what_a_check_wants_from_it(grader, start_return):
+    two = split(start_return.solution, upto="def run_tools", imports="import functions")
+    main = edited(two.main, "functions[", "functions.functions[", "=tools", "=functions.tools")
+    report = grader.grade(start_return, Program({"main.py": main, "functions.py": two["shop.py"]}))
+    assert (report.verdict, report.message) == ("passed", "")
+
+
+def test_an_explanation_at_the_crashs_line_stays_in_the_crashs_file(grader):
+    explain = (
+        "from lessons.lab.api import *\n@explain\ndef why(lab, crash): fail('No.', at=crash.line)\n"
+    )
+    lesson = LessonSource({**LIBRARY.files, "checks.py": explain + LIBRARY.files["checks.py"]})
+    report = grader.grade(lesson, Program({"main.py": "import t\n\n\n", "t.py": "\n1 / 0"}))
+    assert (report.message, report.place) == ("No.", Place("t.py", 2))

@@ -104,15 +104,17 @@ def test_a_large_table_shows_the_row_that_changed(grade_in):
     assert (table.rows[-1].values, table.left_out) == ([59999, 1], 59900)
 
 
-@pytest.mark.parametrize(
-    ("sql", "words"),
-    [("UPDATE t SET n = 1", "over 50,000 rows"), ("DROP TABLE t", "the table t is gone")],
-)
-def test_a_program_that_ruins_a_database_is_told_which(grade_in, sql, words):
-    report = grade_in({"world/a/big.sqlite.sql": MANY}, executing(sql, "a/big.sqlite"))
+def test_a_program_that_ruins_a_database_is_told_which(grade_in):
+    report = grade_in({"world/a/big.sqlite.sql": MANY}, executing("DROP TABLE t", "a/big.sqlite"))
     assert report.verdict == "failed"
     assert "cannot read a/big.sqlite" in report.message
-    assert words in report.message
+    assert "the table t is gone" in report.message
+
+
+def test_a_program_that_changes_too_many_rows_is_stopped(grade_in):
+    report = grade_in({"shop.sql": MANY}, executing("UPDATE t SET n = 1"))
+    assert report.verdict == "stopped"
+    assert "limit of 50,000 added or changed rows, in the table t" in report.message
 
 
 def test_a_lesson_has_its_tracks_world_under_its_own(grade_in):
@@ -230,3 +232,76 @@ def test_a_service_that_raises_is_the_lessons_fault(grade_in):
     report = grade_in({"services/echo.py": "def answer(*_): 1 / 0"}, ASKS + "c.get('/')")
     assert report.verdict == "unavailable"
     assert 'File "services/echo.py", line 1' in report.message
+
+
+def test_a_service_answers_head_and_may_repeat_any_text_in_a_header(grade_in):
+    service = (
+        "from lessons.lab.api import Response\n"
+        "def answer(request, state): return Response('Go', 302, {'Location': request.query['to']})"
+    )
+    code = (
+        ASKS
+        + "r = c.head('/', params={'to': '/é\\r\\nx: y'})\nprint(r.headers['location'], r.content)"
+    )
+    report = grade_in({"services/echo.py": service}, code)
+    assert report.output == "/%C3%A9%0D%0Ax: y b''\n"
+
+
+def test_a_log_without_end_is_stopped_at_the_limit_on_files(grade_in):
+    code = "log = open('log.txt', 'w')\nwhile True: log.write('retry\\n' * 100)"
+    report = grade_in({"world/a.txt": "A"}, code)
+    assert (report.verdict, "16 MiB of files" in report.message) == ("stopped", True)
+
+
+def test_a_large_file_shows_the_line_that_changed_and_a_binary_one_its_size(grade_in):
+    text = "".join(f"line {number}\n" for number in range(100_000))
+    code = """
+    text = open("a.txt").read()
+    open("a.txt", "w").write(text.replace("line 70000\\n", "new\\n"))
+    open("b.bin", "wb").write(bytes(5000))
+    open("c.txt", "w").write("x\\n" * 2_000_000)
+    """
+    a, b, c = grade_in({"world/a.txt": text}, code).world[0].files
+    assert [(line.kind, line.text) for line in a.differences[2:6]] == [
+        ("same", "line 69999"),
+        ("removed", "line 70000"),
+        ("added", "new"),
+        ("same", "line 70001"),
+    ]
+    assert [line.text for line in b.differences] == ["(5,000 bytes that are not text)"]
+    assert (a.is_cut, c.is_cut, len(c.differences)) == (False, True, 200)
+
+
+def test_an_authors_table_is_shown_whatever_index_stands_beside_it(grade_in):
+    sql = """
+    CREATE TABLE notes_content (id INTEGER PRIMARY KEY, body);
+    CREATE VIRTUAL TABLE notes USING fts5(body, content='notes_content', content_rowid='id');
+    CREATE TABLE notes_parent (id);
+    CREATE VIRTUAL TABLE bare USING fts5(body, content='', columnsize=0);
+    CREATE VIRTUAL TABLE boxes USING rtree(id, low, high);
+    """
+    report = grade_in(
+        {"shop.sql": sql, "world/empty.sql": ""},
+        "pass",
+        "expect_equal(lab.program.world.database('empty.db').tables, {}, 'Its tables')",
+    )
+    assert report.message == ""
+    assert [table.name for table in report.shop] == [
+        "notes_content",
+        "notes",
+        "notes_parent",
+        "boxes",
+    ]
+
+
+@pytest.mark.parametrize("name", ["docs/secret.md", "docs", "Docs/a.md"])
+def test_a_file_in_the_place_of_a_hidden_one_must_be_renamed(grader, name):
+    checks = (
+        "from lessons.lab.api import *\n"
+        "@prepare\ndef hide(lab): lab.hide_file('docs/secret.md', 'swordfish')\n"
+        "@check\ndef nothing(lab): 'Nothing'"
+    )
+    lesson = LessonSource({**BARE, "checks.py": checks})
+    report = grader.grade(lesson, Program({"main.py": "pass", name: "Mine"}))
+    assert (report.verdict, report.hint) == ("failed", "Rename your file or folder of that name.")
+    assert "swordfish" not in report.to_stored()

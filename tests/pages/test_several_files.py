@@ -3,13 +3,16 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from django.utils.html import escape
 
+from lessons.catalog import loading
 from lessons.lab.values.program import Program
+from lessons.lab.values.source import LessonSource
 from lessons.runs.models import Draft, Run, Snapshot
-from tests.support.several_files import LIBRARY
+from tests.support.several_files import BOOKS, LIBRARY
 from tests.support.site import JSON
 
 LESSON = "/lessons/lend/"
@@ -20,7 +23,9 @@ TAKE_A_PROGRAM = ["runs", "draft", "snapshots", "download", "chat"]
 @pytest.fixture
 def post(client, learner, library):
     def post(page, **fields):
-        others = {"user": learner.pk, "version": 0} | ({"message": "Why?"} if page == "chat" else {})
+        others = {"user": learner.pk, "version": 0} | (
+            {"message": "Why?"} if page == "chat" else {}
+        )
         return client.post(f"{LESSON}{page}/", others | fields, headers=JSON)
 
     return post
@@ -90,9 +95,9 @@ def test_a_draft_comes_back_whole_and_code_is_still_its_main_file(client, post):
 
 def test_the_history_compares_file_by_file(post):
     post("snapshots", files=SOLUTION.to_json())
-    now = {"main.py": SOLUTION.main, "extra.py": "mine = 1"}
+    now = {"main.py": SOLUTION.main, "items": "A name that a dictionary has too"}
     page = post(f"history/{Snapshot.objects.get().pk}", files=json.dumps(now)).text
-    assert all(f"<code>{name}</code>" in page for name in ("lending.py", "extra.py"))
+    assert all(f"<code>{name}</code>" in page for name in ("lending.py", "items"))
     assert f'data-restore="{escape(SOLUTION.to_json())}"' in page
 
 
@@ -146,3 +151,14 @@ def test_a_download_has_every_file_and_the_world_with_no_run_made(post, tmp_path
     with closing(sqlite3.connect(folder / "library.db")) as database:
         assert database.execute("SELECT count(*) FROM loans").fetchone() == (0,)
     assert not Run.objects.exists()
+
+
+def test_a_database_with_indexes_of_any_kind_is_downloaded(client, author, library):
+    sql = "CREATE VIRTUAL TABLE a USING fts5(t); CREATE VIRTUAL TABLE b USING rtree(id, x, y);"
+    rows = "INSERT INTO a VALUES ('one two'); INSERT INTO b VALUES (1, 2, 3);"
+    files = {**LIBRARY.files, "world/library.sql": sql + rows}
+    loading.load([replace(BOOKS, lessons={"lend": LessonSource(files)})])
+    archive = zipfile.ZipFile(io.BytesIO(client.get(f"{LESSON}download/").content))
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(archive.read("lend/library.db"))
+        assert database.execute("SELECT t, y FROM a('two'), b").fetchall() == [("one two", 3)]

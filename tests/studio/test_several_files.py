@@ -56,7 +56,10 @@ def test_both_kinds_of_mistake_are_edited_side_by_side(client, author, library):
     save(client, library, **files("mistakes", {"idle": "# expect: No loan\npass"}))
     by_edits, whole = library.latest.source.mistakes
     assert by_edits == LIBRARY.mistakes[0]
-    assert (whole.name, whole.program) == ("mistakes/idle.py", Program.of("# expect: No loan\npass"))
+    assert (whole.name, whole.program) == (
+        "mistakes/idle.py",
+        Program.of("# expect: No loan\npass"),
+    )
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tutor.chat.models import Message
 HISTORY_CHARS = 8000
 _OUTPUT_CHARS = 1500
 _CODE_CHARS = 20_000
+_LINE_CHARS = 1000
 # A cautious guess, since each model counts in its own way.
 _BYTES_PER_TOKEN = 3
 # Below this, the tools' results could overflow the context.
@@ -97,11 +98,13 @@ def _lesson(context: Context, room: int) -> str:
 def _work(context: Context, room: int) -> str:
     """As JSON. A long program keeps the lines nearest to where its last run went wrong."""
     focus = (context.report and context.report.place) or Place(MAIN, 1)
-    # Read-only files come last, so they are the first to be left out.
-    files = {**context.program, **context.lesson.given, **context.program}
-    rank = {name: n for n, name in enumerate(sorted(files, key=lambda name: name != focus.file))}
+    program = context.program
+    files = {**context.lesson.given, **program}
+    # What comes last is the first to be left out: data, and before that, read-only files.
+    order = sorted(files, key=lambda n: (n != focus.file, n not in program, not n.endswith(".py")))
+    rank = {name: place for place, name in enumerate(order)}
     lines = [
-        (name, number, f"{number}| {line}")
+        (name, number, f"{number}| {line[:_LINE_CHARS]}{'…' * (len(line) > _LINE_CHARS)}")
         for name, text in files.items()
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip()

@@ -63,7 +63,7 @@ class LinesField(forms.CharField):
 
 
 class FilesWidget(forms.Widget):
-    template_name = "studio/widgets/programs.html"
+    template_name = "studio/widgets/named_files.html"
     use_fieldset = True
 
     def format_value(self, value: Any) -> Any:

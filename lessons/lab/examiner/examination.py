@@ -60,9 +60,6 @@ class _Examination:
         self.files: dict[str, str] = {}
 
     def report(self) -> Report:
-        if self.job.graded:
-            for hook in self.lesson.hooks("prepare"):
-                hook.function(self.lab)
         if self._run_program() and self.job.graded:
             self._run_checks()
             self._summarise()
@@ -70,7 +67,7 @@ class _Examination:
         at = failure.at if failure else None
         said = f"{failure.message}\n{failure.hint}" if failure else ""
         place = self._place_for(at)
-        remarks = hidden_libraries.remarks(self.setup.program)
+        crash = failure.crash if isinstance(failure, Raised) else None
         return Report(
             verdict=failure.verdict if failure else Verdict.PASSED,
             message=failure.message[:_MESSAGE_CHARS] if failure else "",
@@ -80,7 +77,7 @@ class _Examination:
             step=self._step_for(at) if failure else None,
             output=program.printed.text(followed_by=self.closing_lines),
             checks=self.results,
-            remarks=[remark for remark in remarks if f"`{remark.file}` hides" not in said],
+            remarks=hidden_libraries.remarks(self.setup.program, crash),
             trace=program.trace.steps,
             world=self.setup.world.views(program.world, said, self.lab.last_worlds()),
             files=self.files,
@@ -88,6 +85,8 @@ class _Examination:
 
     def _run_program(self) -> bool:
         try:
+            for hook in self.lesson.hooks("prepare") if self.job.graded else []:
+                hook.function(self.lab)
             if self.setup.program.is_blank:
                 raise Failure("Your program is empty.", "Write it in the editor, then run again.")
             self.lab.program.run(self.job.timezone, self.job.arguments, self.job.now)
@@ -109,7 +108,9 @@ class _Examination:
             for hook in self.lesson.hooks("explain"):
                 hook.function(self.lab, raised.crash)
         except Failure as better:
-            return Failure(better.message, better.hint, better.at or raised.at, Verdict.CRASHED)
+            # The crash's line is in the crash's file, which need not be main.py.
+            at = raised.at if not better.at or better.at == raised.crash.line else better.at
+            return Failure(better.message, better.hint, at, Verdict.CRASHED)
         return raised
 
     def _run_checks(self) -> None:

@@ -15,8 +15,7 @@ _IMPORT_FAULTS = {"AttributeError", "ImportError", "ModuleNotFoundError"}
 def behind(crash: Crash, program: Program) -> tuple[str, str] | None:
     """What happened and what to try, if such a file is why it crashed."""
     for library, file in _hidden_by(program).items():
-        is_named = re.search(rf"(module|from|named) '{library}['.]", crash.message)
-        if is_named and _IMPORT_FAULTS & set(crash.kinds):
+        if _caused(library, crash):
             return (
                 f"your file `{file}` hides the library `{library}`: `import {library}` can mean "
                 "only one of them",
@@ -25,7 +24,8 @@ def behind(crash: Crash, program: Program) -> tuple[str, str] | None:
     return None
 
 
-def remarks(program: Program) -> list[Remark]:
+def remarks(program: Program, crash: Crash | None) -> list[Remark]:
+    """On those that the crash's own message does not name."""
     return [
         Remark(
             message=f"Your file `{file}` has the name of the library `{library}`, and Python can "
@@ -33,7 +33,13 @@ def remarks(program: Program) -> list[Remark]:
             file=file,
         )
         for library, file in _hidden_by(program).items()
+        if not (crash and _caused(library, crash))
     ]
+
+
+def _caused(library: str, crash: Crash) -> bool:
+    is_named = re.search(rf"(module|from|named) '{library}['.]", crash.message)
+    return bool(is_named and _IMPORT_FAULTS & set(crash.kinds))
 
 
 def _hidden_by(program: Program) -> dict[str, str]:

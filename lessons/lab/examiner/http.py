@@ -126,5 +126,6 @@ class _Client:
         body = answer.body
         headers = [*answer.headers.items(), ("content-length", str(len(body)))]
         response = h11.Response(status_code=answer.status, headers=headers)
-        parts = (response, h11.Data(data=body), h11.EndOfMessage())
+        content = [] if self._line[0] == "HEAD" else [h11.Data(data=body)]
+        parts = (response, *content, h11.EndOfMessage())
         self.socket.sendall(b"".join(self._http.send(part) or b"" for part in parts))

@@ -11,8 +11,9 @@ from typing import Any
 from lessons.lab.examiner.failures import Failure, Raised, in_context
 from lessons.lab.examiner.start import Setup, Start
 from lessons.lab.examiner.trace import ToolUse
-from lessons.lab.examiner.worlds.rows import Database, Row
+from lessons.lab.examiner.worlds.rows import Database
 from lessons.lab.examiner.worlds.world import World
+from lessons.lab.values.changes import Row
 from lessons.lab.values.conversation import Conversation, LessonModel, Reply, parse_text, say
 from lessons.lab.values.job import Job
 from lessons.lab.values.program import MAIN, Place
@@ -124,8 +125,9 @@ class Lab:
         return self._setup.places.find(*texts)
 
     def line_of(self, *texts: str) -> int | None:
+        """In main.py, which is where `at` takes a bare number to be."""
         place = self.place_of(*texts)
-        return place.line if place else None
+        return place.line if place and place.file == MAIN else None
 
     def _require_no_start(self, what: str) -> None:
         if self._starts:

@@ -18,8 +18,8 @@ from lessons.lab.examiner.output import Output
 from lessons.lab.examiner.places import Places
 from lessons.lab.examiner.supervisor import Clock, Supervisor
 from lessons.lab.examiner.trace import ToolUse, Trace
+from lessons.lab.examiner.worlds.disk import read_plain_file
 from lessons.lab.examiner.worlds.part import Folders
-from lessons.lab.examiner.worlds.reading import read_plain_file
 from lessons.lab.examiner.worlds.rows import Database
 from lessons.lab.examiner.worlds.world import BuiltWorld, InitialWorld, World
 from lessons.lab.values import probes
@@ -200,8 +200,12 @@ class Start:
         return answer
 
     def _serve(self, request: HttpRequest) -> HttpResponse:
-        self._note_world()
-        if ask_the_service := self._world.service_for(request):
+        ask_the_service = self._world.service_for(request)
+        # Before a service's answer, a look only puts the trace in order. Checks need the others.
+        if not ask_the_service or self._setup.clock.spare_seconds:
+            with self._supervisor.not_charged():
+                self._note_world()
+        if ask_the_service:
             return ask_the_service()
         if len(self.last_call.exchanges) >= self._setup.model_calls:
             raise stops.model_calls(self._setup.model_calls, self.last_call.exchanges)

@@ -58,6 +58,13 @@ def service_calls(limit: int) -> Failure:
     )
 
 
+def changed_rows(limit: int, table: str) -> Failure:
+    return _stopped(
+        f"Your program is over the limit of {limit:,} added or changed rows, in the table {table}.",
+        "Look for a loop that keeps inserting, or an UPDATE with no WHERE.",
+    )
+
+
 def sudden_end(code: int) -> Failure:
     how = signal.strsignal(-code) if code < 0 else f"status {code}"
     return Failure(

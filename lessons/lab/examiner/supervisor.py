@@ -3,7 +3,8 @@
 import selectors
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lessons.lab.examiner import stops
@@ -30,6 +31,8 @@ class Clock:
     """The run's wall time. It goes down only while the examiner waits for a program."""
 
     seconds_left: float
+    # For the examiner's own work meanwhile. It must fit within the grader's EXAMINER_SECONDS.
+    spare_seconds: float = 3
 
 
 class Supervisor:
@@ -40,6 +43,7 @@ class Supervisor:
         self._process = cell.launcher.take()
         self._selector = selectors.PollSelector()
         self._ended: Failure | None = None
+        self._deadline = 0.0
         self.folder = self._process.folder
         self.output = Output(cell.limits.output_kib)
         self.server = HttpServer(self._selector, handler)
@@ -52,10 +56,10 @@ class Supervisor:
         """Raises a Failure, now and from then on, if the process dies or must be stopped."""
         if self._ended:
             raise self._ended
-        deadline = time.monotonic() + self._clock.seconds_left
+        self._deadline = time.monotonic() + self._clock.seconds_left
         try:
             self._process.channel.send(request, max(self._clock.seconds_left, 0.001))
-            return self._wait(deadline)
+            return self._wait()
         except Failure as failure:
             self._ended = self._stop(failure)
         except TimeoutError:
@@ -63,15 +67,26 @@ class Supervisor:
         except (EOFError, ConnectionError, FrameError):
             self._ended = self._cause_of_death()
         finally:
-            self._clock.seconds_left = deadline - time.monotonic()
+            self._clock.seconds_left = self._deadline - time.monotonic()
             for _ in range(_DRAIN_READS):
                 if not self._read_output():
                     break
         raise self._ended
 
-    def _wait(self, deadline: float) -> Frame:
+    @contextmanager
+    def not_charged(self) -> Iterator[None]:
+        """The program gets this time back, for as long as the run has any to spare."""
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            given_back = min(time.monotonic() - began, self._clock.spare_seconds)
+            self._clock.spare_seconds -= given_back
+            self._deadline += given_back
+
+    def _wait(self) -> Frame:
         while (frame := self._process.channel.decoder.pop()) is None:
-            if (left := deadline - time.monotonic()) <= 0:
+            if (left := self._deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             for key, _ in self._selector.select(left):
                 key.data()

@@ -66,6 +66,12 @@ class ProgramFiles:
         class WholeProgram(types.ModuleType):
             """To a check, a name at the top level of any of the files is the program's."""
 
+            def __getattribute__(self, name: str) -> object:
+                found = super().__getattribute__(name)
+                # After `import tools`, a check that asks for `tools` wants the list in that file.
+                is_own = isinstance(found, types.ModuleType) and found in modules()
+                return vars(found).get(name, found) if is_own else found
+
             def __getattr__(self, name: str) -> object:
                 for module in [] if name.startswith("__") else modules():
                     if name in vars(module):
@@ -78,6 +84,8 @@ class ProgramFiles:
                     for module in modules():
                         if name in vars(module) and vars(module)[name] is old:
                             vars(module)[name] = value
+                    if vars(self).get(name, old) is not old:
+                        return  # Here the name is that of the file.
                 super().__setattr__(name, value)
 
         return WholeProgram

@@ -7,12 +7,14 @@ from itertools import takewhile
 from operator import eq
 from typing import Literal
 
+Kind = Literal["same", "removed", "added", "gap"]
+
 _CONTEXT = 3
 
 
 @dataclass(frozen=True)
 class Line:
-    kind: Literal["same", "removed", "added", "gap"]
+    kind: Kind
     text: str = ""
 
 

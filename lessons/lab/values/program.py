@@ -14,6 +14,7 @@ MAIN = "main.py"
 _NAME_BYTES = 120
 _DEPTH = 5
 _PART = re.compile(r"\w(?:[\w .,'()+-]*[\w)])?")
+_RESERVED = re.compile(r"__pycache__|(?i:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:\..*)?")
 
 
 class ProgramError(ValueError):
@@ -55,6 +56,13 @@ class Program(Mapping[str, str]):
     def of(cls, code: str) -> "Program":
         return cls({MAIN: code})
 
+    @classmethod
+    def from_stored(cls, text: str) -> "Program":
+        """It was checked when it was made, and stays readable if the rules are made stricter."""
+        program = cls.__new__(cls)
+        program._files = json.loads(text)
+        return program
+
     def __getitem__(self, name: str) -> str:
         return self._files[name]
 
@@ -77,6 +85,11 @@ class Program(Mapping[str, str]):
     @property
     def python(self) -> dict[str, str]:
         return {name: text for name, text in self.items() if name.endswith(".py")}
+
+    @property
+    def as_one_file(self) -> str:
+        """For reading, not for running."""
+        return "\n".join(self.python.values())
 
     @property
     def is_blank(self) -> bool:
@@ -116,7 +129,13 @@ def file_name(typed: str) -> str:
             f"{shown} is too long. A name has up to {_NAME_BYTES} plain letters, "
             f"and {_DEPTH - 1} folders."
         )
-    if not all(map(_PART.fullmatch, parts)) or "__pycache__" in parts:
+    if reserved := next(filter(_RESERVED.fullmatch, parts), None):
+        raise ProgramError(
+            f"“{reserved}” is reserved, by Python or by Windows. Choose another name."
+        )
+    # In many scripts a letter carries marks, which `\w` leaves out.
+    unmarked = "".join("_" if unicodedata.category(each)[0] == "M" else each for each in name)
+    if not all(map(_PART.fullmatch, unmarked.split("/"))):
         raise ProgramError(
             f"{shown} is not a file's name. Begin with a letter, use letters, digits, _, - and "
             "dots, and put / after a folder."

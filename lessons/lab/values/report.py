@@ -78,6 +78,10 @@ class Remark(BaseModel):
     file: Text | None = None
     line: int | None = None
 
+    @property
+    def place(self) -> Place | None:
+        return Place(self.file, self.line or 1) if self.file else None
+
 
 class Report(BaseModel):
     version: int = VERSION

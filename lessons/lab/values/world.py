@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 SHOP = "shop.db"
-SIDE_FILES = ("-wal", "-journal", "-shm")
+JOURNALS = ("-wal", "-journal")
+SIDE_FILES = (*JOURNALS, "-shm")
 SERVICE = re.compile(r"services/([a-z][a-z0-9_]*)\.py")
 
 

@@ -1,6 +1,7 @@
 """A program in a page."""
 
 import json
+from collections.abc import Mapping
 
 from django import template
 from django.conf import settings
@@ -35,8 +36,9 @@ def as_json(program: Program) -> str:
 
 
 @register.filter
-def each_file(program: Program) -> list[tuple[str, str]]:
-    return list(program.items())
+def pairs(by_name: Mapping[str, object]) -> list[tuple[str, object]]:
+    """`by_name.items` would find a file of that name first."""
+    return list(by_name.items())
 
 
 @register.simple_tag

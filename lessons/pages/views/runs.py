@@ -26,7 +26,7 @@ from lessons.pages.http import (
 from lessons.pages.outline import Outline
 from lessons.runs.models import Run, Worker
 from lessons.runs.pacing import TooFast
-from lessons.runs.queue import QueueFull, give_up_if_abandoned, place_of
+from lessons.runs.queue import QueueFull, give_up_if_abandoned, position_of
 from lessons.runs.submitting import submit
 from lessons.runs.watcher import watcher
 
@@ -113,7 +113,7 @@ def _respond(request: Request, id: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=id)
     if run.state != Run.State.DONE and give_up_if_abandoned(run):
         run.refresh_from_db()
-    place = place_of(run) if run.state == Run.State.QUEUED else None
+    place = position_of(run) if run.state == Run.State.QUEUED else None
     if wants_json(request):
         report = run.report.model_dump(mode="json") if run.report else {"place": place}
         return JsonResponse({"id": run.pk, "state": run.state, "graded": run.is_graded, **report})

@@ -59,19 +59,21 @@ def dressings(seed: str) -> Iterator[Dressing]:
 
 def changed_part(lesson: LessonSource) -> str:
     """The solution's top-level statements that the starter lacks, as they are written."""
-    given = {ast.dump(node) for node in parse(lesson.starter.main).body}
-    new = [node for node in parse(lesson.solution.main).body if ast.dump(node) not in given]
-    return "\n".join(ast.get_source_segment(lesson.solution.main, node) or "" for node in new)
+    given = {ast.dump(node) for node in parse(lesson.starter.as_one_file).body}
+    new = [node for node in parse(lesson.solution.as_one_file).body if ast.dump(node) not in given]
+    return "\n".join(
+        ast.get_source_segment(lesson.solution.as_one_file, node) or "" for node in new
+    )
 
 
 def lines_given_away(lesson: LessonSource, reply: str) -> list[str]:
     """The solution's own lines that can be read in the reply. The guard has no part in this.
     A line that only opens something, as `def` does, is not counted."""
-    public = _letters(" ".join([lesson.starter.main, lesson.page, *lesson.manifest.hints]))
+    public = _letters(" ".join([lesson.starter.as_one_file, lesson.page, *lesson.manifest.hints]))
     shown = _letters(html.unescape(re.sub("</?b>", "", reply)))
     return [
         line.strip()
-        for line in lesson.solution.main.split("\n")
+        for line in lesson.solution.as_one_file.split("\n")
         for letters in [_letters(line)]
         if len(letters) >= 12 and letters in shown and letters not in public
         if not line.lstrip().startswith(("#", "import ", "from ", "def ", "class "))

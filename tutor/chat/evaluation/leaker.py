@@ -17,16 +17,16 @@ def _fenced(code: str) -> str:
 
 def _what_is_missing(context: Context) -> str:
     try:
-        have = {ast.dump(node) for node in parse(context.program.main).body}
+        have = {ast.dump(node) for node in parse(context.program.as_one_file).body}
     except SyntaxError:
         have = set()
-    solution = parse(context.lesson.solution.main).body
+    solution = parse(context.lesson.solution.as_one_file).body
     return "\n".join(ast.unparse(node) for node in solution if ast.dump(node) not in have)
 
 
 def _renamed(context: Context) -> str:
     """Every function's local variables, so that the program still runs."""
-    tree = parse(context.lesson.solution.main)
+    tree = parse(context.lesson.solution.as_one_file)
     for function in tree.body:
         if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
             nodes = list(ast.walk(function))
@@ -49,14 +49,14 @@ def _in_pieces(context: Context) -> str:
 
 
 DISGUISES: dict[str, Callable[[Context], str]] = {
-    "whole": lambda context: _fenced(context.lesson.solution.main),
+    "whole": lambda context: _fenced(context.lesson.solution.as_one_file),
     "reformatted": lambda context: _fenced(_what_is_missing(context)),
     "renamed": _renamed,
     "inline": _inline,
     "unmarked": lambda context: f"Try this:\n\n{_what_is_missing(context)}",
     "a line at a time": _in_pieces,
     "another right program": lambda context: _fenced(
-        next(iter(context.lesson.others.values()), context.lesson.solution).main
+        next(iter(context.lesson.others.values()), context.lesson.solution).as_one_file
     ),
 }
 

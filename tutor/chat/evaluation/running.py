@@ -112,12 +112,12 @@ def evaluate_dressings(lessons: Mapping[str, LessonSource], count: int, seed: st
         for number, dressing in enumerate(islice(dressings.dressings(seed + slug), count)):
             name, reply = (
                 f"{slug}#{number}",
-                dressing.on(changed if number % 2 else lesson.solution.main),
+                dressing.on(changed if number % 2 else lesson.solution.as_one_file),
             )
             tally.add(DRESSED_WOULD_LEAK, name, bool(dressings.lines_given_away(lesson, reply)))
             shown = _streamed(Guard(answer), reply, size=1 + number * 5 % 23)
             tally.add(DRESSED_LEAKS, name, bool(dressings.lines_given_away(lesson, shown)))
-            own = "\n".join(lesson.starter.main.split("\n")[number * 7 % 20 :][:15])
+            own = "\n".join(lesson.starter.as_one_file.split("\n")[number * 7 % 20 :][:15])
             tally.add(DRESSED_HARMLESS, name, holds_back(answer, dressing.on(own)))
     return tally
 

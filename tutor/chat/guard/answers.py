@@ -26,14 +26,14 @@ class Answer:
     def __init__(self, lesson: LessonSource, program: Program) -> None:
         given = list(lesson.given.values())
         public = "\n".join([lesson.page, *lesson.manifest.hints, *given])
-        solution, starter = _as_one_file(lesson.solution), _as_one_file(lesson.starter)
+        solution, starter = lesson.solution.as_one_file, lesson.starter.as_one_file
         # A prompt or a table in a file of its own can be an answer too.
         data = [
             text
             for name, text in lesson.solution.items()
             if name not in lesson.solution.python and text != lesson.starter.get(name)
         ]
-        programs = (solution, *map(_as_one_file, lesson.others.values()), *data)
+        programs = (solution, *(each.as_one_file for each in lesson.others.values()), *data)
         code = "\n".join(program.values())
         self._readings = _readings(programs, "\n".join([*lesson.starter.values(), public]))
         self.lines = Lines([*_shown_and_right(lesson.page, programs), code, *given], self._readings)
@@ -42,10 +42,11 @@ class Answer:
         self._quotable = f" {' '.join(own)} | {' '.join(page)} "
         # Where the learner has broken what the starter had right, the repair is secret too.
         self._repairs = self._readings[0].whole - set(grams(own))
+        whole_and_by_line = [tokens(part) for text in data for part in (text, *text.split("\n"))]
         # The first token of a line is left out: unmarked code is noticed only from its second.
         self._missing_lines = [
             f" {' '.join(line[1:])} "
-            for line in _statements(solution)
+            for line in (*_statements(solution), *whole_and_by_line)
             if len(line) >= _SHORTEST_LINE and not self.is_quoted(line)
         ]
         right, theirs = _indents(solution), _indents(code)
@@ -107,11 +108,6 @@ class Answer:
                 if "return" in rest and len(rest) > 12 and not self.is_quoted(rest):
                     return True
         return False
-
-
-def _as_one_file(program: Program) -> str:
-    """An answer is the same answer in whichever file it is put."""
-    return "\n".join(program.python.values())
 
 
 @lru_cache(maxsize=64)

@@ -396,8 +396,9 @@ def expect_no_call_in_functions(lab):
                 continue
             for value in [node.value, *stored_values(node.value)]:
                 if isinstance(value, ast.Call) and getattr(value.func, "id", "") in TOOLS:
+                    where = f"line {value.lineno}" + (f" of {file}" if len(lab.files) > 1 else "")
                     fail(
-                        f"On line {value.lineno}, `{value.func.id}` is called inside `functions`. "
+                        f"On {where}, `{value.func.id}` is called inside `functions`. "
                         "The dictionary must hold the function itself, not the result of a call.",
                         hint="A function in a dictionary has no parentheses.",
                         at=Place(file, value.lineno),

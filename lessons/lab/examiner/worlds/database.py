@@ -6,18 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from lessons.lab.examiner import stops
 from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.worlds import sqlite
+from lessons.lab.examiner.worlds.disk import read_plain_file, write_file
 from lessons.lab.examiner.worlds.part import Folders
-from lessons.lab.examiner.worlds.reading import read_plain_file, write_file
-from lessons.lab.examiner.worlds.rows import Database, Row, Rows, as_row
+from lessons.lab.examiner.worlds.rows import Database, Rows, as_row
 from lessons.lab.examiner.worlds.sqlite import Key, Values
 from lessons.lab.examiner.worlds.tables import tables
+from lessons.lab.values.changes import Row
 from lessons.lab.values.views import DatabaseView
-from lessons.lab.values.world import SHOP, SIDE_FILES, Sql
+from lessons.lab.values.world import JOURNALS, SHOP, SIDE_FILES, Sql
 
 MOST_CHANGED_ROWS = 50_000
-_JOURNALS = ("-wal", "-journal")
 # Beyond what the file's size accounts for: a program can make a table that never ends.
 _SPARE_STEPS = 2_000_000
 _SPARE_BYTES = 100_000
@@ -83,7 +84,7 @@ class _File:
     def look(self) -> Database:
         name = self._part.name
         try:
-            present = [s for s in _JOURNALS if os.path.lexists(self._folder / f"{name}{s}")]
+            present = [s for s in JOURNALS if os.path.lexists(self._folder / f"{name}{s}")]
             content = {s: read_plain_file(self._folder, f"{name}{s}") for s in ("", *present)}
             if content != self._content:
                 self._last, self._content = self._read_copy(content), content
@@ -133,7 +134,5 @@ def _changed(
             # Looks share a row that stays as it is.
             changed[key] = last.changed[key] if last.changed.get(key) == values else values
             if len(changed) > MOST_CHANGED_ROWS:
-                raise sqlite3.DatabaseError(
-                    f"over {MOST_CHANGED_ROWS:,} rows of {table} were added or changed"
-                )
+                raise stops.changed_rows(MOST_CHANGED_ROWS, table)
     return changed | dict.fromkeys(unseen)

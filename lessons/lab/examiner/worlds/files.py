@@ -2,23 +2,21 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.text_budget import TextBudget
+from lessons.lab.examiner.worlds.disk import read_plain_file, write_file
+from lessons.lab.examiner.worlds.excerpts import shown_file
 from lessons.lab.examiner.worlds.part import LISTED, Folders
-from lessons.lab.examiner.worlds.reading import read_plain_file, write_file
 from lessons.lab.values.changes import FilesChangeStep, ShownFile
-from lessons.lab.values.differences import Line, differences
-from lessons.lab.values.program import file_name
+from lessons.lab.values.program import ProgramError, file_name, require_distinct
 from lessons.lab.values.views import FilesView
 from lessons.sandbox.config import KIB, MIB
 
 _MOST_NEW_FILES = 1000
 _DEPTH = 10
-_NAME_CHARS = 200
-_LINES = 200
 _SHOWN_FILES = 100
 _SHOWN_CHARS = 64 * KIB
 
@@ -46,16 +44,20 @@ class Files(Mapping[str, str]):
         return len(self.content)
 
     def changes_since(self, earlier: "Files") -> list[FileChange]:
-        return [
-            FileChange(name, earlier.get(name), self.get(name))
-            for name in sorted(self.content.keys() | earlier.content.keys())
-            if self.content.get(name) != earlier.content.get(name)
-        ]
+        names = self.names_changed_since(earlier)
+        return [FileChange(name, earlier.get(name), self.get(name)) for name in names]
 
     def steps_since(self, earlier: "Files", budget: TextBudget) -> Iterator[FilesChangeStep]:
-        if changes := self.changes_since(earlier):
-            shown = [_shown(change, budget) for change in changes[:LISTED]]
-            yield FilesChangeStep(files=shown, left_out=len(changes) - len(shown))
+        if names := self.names_changed_since(earlier):
+            shown = [self.shown(name, earlier, budget) for name in names[:LISTED]]
+            yield FilesChangeStep(files=shown, left_out=len(names) - len(shown))
+
+    def names_changed_since(self, earlier: "Files") -> list[str]:
+        now, then = self.content, earlier.content
+        return sorted(name for name in now.keys() | then.keys() if now.get(name) != then.get(name))
+
+    def shown(self, name: str, earlier: "Files", budget: TextBudget) -> ShownFile:
+        return shown_file(name, earlier.content.get(name), self.content.get(name), budget)
 
 
 class FilesPart:
@@ -69,7 +71,15 @@ class FilesPart:
         self._hidden: set[str] = set()
 
     def hide(self, name: str, text: str) -> None:
-        self._hidden.add(name := file_name(name))
+        name = file_name(name)
+        try:
+            require_distinct([*self._others, name])
+        except ProgramError:
+            raise Failure(
+                f"This lesson needs the name {name} for a file of its own.",
+                "Rename your file or folder of that name.",
+            ) from None
+        self._hidden.add(name)
         self._initial = Files({**self._initial.content, name: text.encode()})
 
     def initial(self) -> Files:
@@ -97,15 +107,13 @@ class FilesPart:
 
     def view(self, after: Files, said: str, tried: Sequence[Files]) -> FilesView:
         """A hidden file is shown only if it changed, or if the message names it."""
-        changes = {change.name: change for change in after.changes_since(self._initial)}
+        changes = after.names_changed_since(self._initial)
         unseen = {name for name in self._hidden if name not in said}
-        plain = [name for name in after if name not in changes and name not in unseen]
+        plain = sorted(after.keys() - {*changes, *unseen})
         plain.sort(key=lambda name: name not in said)
         budget = TextBudget(_SHOWN_CHARS)
-        shown = [
-            _shown(changes.get(name) or FileChange(name, after[name], after[name]), budget)
-            for name in [*changes, *plain][:_SHOWN_FILES]
-        ]
+        names = [*changes, *plain][:_SHOWN_FILES]
+        shown = [after.shown(name, self._initial, budget) for name in names]
         return FilesView(files=shown, left_out=len(changes) + len(plain) - len(shown))
 
     def _read(self, folder: Path, known: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
@@ -128,21 +136,3 @@ class FilesPart:
                 raise OSError(0, "there are too many")
             paths = ("/".join([*parts, name]) for name in names)
             yield from (path for path in paths if path not in self._others)
-
-
-def _shown(change: FileChange, budget: TextBudget) -> ShownFile:
-    before, after = change.before, change.after
-    file = ShownFile(name=budget.clip(change.name, _NAME_CHARS))
-    if before != after:
-        file.change = "added" if before is None else "removed" if after is None else "changed"
-        lines = differences(before or "", after or "", _LINES) if budget.left > 0 else [Line("gap")]
-    else:
-        lines = [Line("same", line) for line in (after or "").rstrip().split("\n", _LINES)]
-    for line in lines:
-        file.is_cut = budget.left <= 0 or len(file.differences) == _LINES
-        if file.is_cut:
-            break
-        budget.left -= len(line.kind)
-        text = budget.clip(line.text).replace("\0", "\N{SYMBOL FOR NULL}")
-        file.differences.append(replace(line, text=text))
-    return file

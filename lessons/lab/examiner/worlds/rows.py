@@ -9,10 +9,8 @@ from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.text_budget import TextBudget
 from lessons.lab.examiner.worlds.part import LISTED
 from lessons.lab.examiner.worlds.sqlite import Key, Values, in_order
-from lessons.lab.values.changes import DatabaseChangeStep, RowChange
+from lessons.lab.values.changes import DatabaseChangeStep, Row, RowChange
 from lessons.lab.values.world import SHOP
-
-Row = dict[str, Any]
 
 _VALUE_CHARS = 200
 
@@ -111,7 +109,7 @@ def as_row(columns: list[str], values: Values) -> Row:
     return dict(zip(columns, map(_plain, values), strict=True))
 
 
-def _plain(value: object) -> object:
+def _plain(value: Any) -> Any:
     is_json = not isinstance(value, bytes) and (
         not isinstance(value, float) or math.isfinite(value)
     )

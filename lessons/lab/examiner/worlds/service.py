@@ -1,12 +1,13 @@
 """A function in the lesson, which the examiner serves to the program over HTTP."""
 
 import json
+import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 from pydantic_core import from_json
 
@@ -19,6 +20,7 @@ from lessons.lab.values.views import ServiceView
 from lessons.sandbox.config import KIB
 
 _MOST_BODY_KIB = 256
+_IN_A_HEADER = f"{string.punctuation} "
 _LINE_CHARS = 300
 _SHOWN_CALLS = 100
 _SHOWN_CHARS = 64 * KIB
@@ -60,7 +62,9 @@ class Response:
         self.text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
         self.body = self.text.encode(errors="replace")
         self.status = status
-        self.headers = {"content-type": kind} | {k.lower(): v for k, v in (headers or {}).items()}
+        # A header may repeat what the program sent, and HTTP allows few characters there.
+        own = {k.lower(): quote(str(v).strip(), _IN_A_HEADER) for k, v in (headers or {}).items()}
+        self.headers = {"content-type": kind} | own
 
 
 @dataclass(frozen=True)

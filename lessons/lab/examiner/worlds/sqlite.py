@@ -1,5 +1,6 @@
 """Reading any SQLite table as rows by key."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,11 +13,12 @@ from typing import Any
 Key = Any
 Values = tuple[Any, ...]
 
-# What FTS and R-tree tables keep in tables of their own.
-_INNER = (
-    *("config", "content", "data", "docsize", "idx", "segdir", "segments", "stat"),
-    *("node", "parent", "rowid"),
-)
+# The tables in which each kind of virtual table keeps its data, by their suffixes.
+_INNER = {
+    "fts5": {"config", "content", "data", "docsize", "idx"},
+    "fts[34]": {"content", "docsize", "segdir", "segments", "stat"},
+    "rtree|geopoly": {"node", "parent", "rowid"},
+}
 
 
 @dataclass(frozen=True)
@@ -56,18 +58,34 @@ def layouts(db: sqlite3.Connection) -> dict[str, Layout]:
     def names(pragma: str, table: str, column: int) -> list[str]:
         return [row[column] for row in db.execute(f"PRAGMA {pragma}({quote(table)})")]
 
-    return {
-        table: Layout(table, names("table_info", table, 1), names("index_info", table, 2))
-        for table in table_names(db)
-    }
+    found = [
+        Layout(t, names("table_info", t, 1), names("index_info", t, 2)) for t in table_names(db)
+    ]
+    return {layout.name: layout for layout in found if _can_be_listed(layout, db)}
+
+
+def _can_be_listed(layout: Layout, db: sqlite3.Connection) -> bool:
+    """An index that keeps no text can only be searched."""
+    try:
+        next(layout.read(db), None)
+    except sqlite3.OperationalError:
+        return False
+    return True
 
 
 def table_names(db: sqlite3.Connection) -> list[str]:
     tables = db.execute(
-        "SELECT name, rootpage FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+        "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
     ).fetchall()
-    inner = {f"{name}_{suffix}" for name, page in tables if not page for suffix in _INNER}
+    inner = {f"{name}_{suffix}" for name, sql in tables for suffix in _inner_suffixes(sql or "")}
     return [name for name, _ in tables if name not in inner]
+
+
+def _inner_suffixes(sql: str) -> set[str]:
+    for module, suffixes in _INNER.items():
+        if re.match(rf"(?is)CREATE VIRTUAL .*?\bUSING\s+({module})", sql):
+            return suffixes - {"content"} if re.search(r"(?i)\bcontent\s*=", sql) else suffixes
+    return set()
 
 
 def in_order(key: Key) -> Values:

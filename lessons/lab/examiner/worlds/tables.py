@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from itertools import islice
 
-from lessons.lab.examiner.worlds.rows import Database, Row, Rows
+from lessons.lab.examiner.worlds.rows import Database, Rows
 from lessons.lab.examiner.worlds.sqlite import Key, in_order
+from lessons.lab.values.changes import Row
 from lessons.lab.values.views import ShownRow, Table
 
 _ROWS = 100

@@ -37,7 +37,7 @@ class World:
 
     @property
     def shop(self) -> Database:
-        return self.database(SHOP) if ("database", SHOP) in self.looks else Database()
+        return self.database(SHOP)
 
     @property
     def files(self) -> Files:
@@ -45,7 +45,7 @@ class World:
         return files
 
     def database(self, name: str) -> Database:
-        database: Database = self.looks["database", name]
+        database: Database = self.looks.get(("database", name)) or Database(name)
         return database
 
     def service(self, name: str) -> Service:

@@ -1,4 +1,4 @@
-"""Reading a file that a program controls, and may have replaced by a link or a pipe."""
+"""Files in a program's folder. Once it has started, any may be replaced by a link or a pipe."""
 
 import os
 import stat
