@@ -99,7 +99,7 @@ def lesson(db, shop_track, start_return):
 @pytest.fixture
 def library(db):
     """A lesson of several files, with every kind of world."""
-    loading.load([BOOKS])
+    loading.load([BOOKS], bundled=False)
     return Lesson.objects.get(slug="lend")
 
 

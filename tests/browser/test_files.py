@@ -121,8 +121,7 @@ def test_a_visitors_files_survive_a_reload_and_signing_up(visitor, open_browser,
 def test_files_and_every_part_of_the_world_are_accessible(open_browser, site, audit, width):
     bench = open_browser(site, width).sign_up().open("lend")
     page = bench.page
-    if width < 600:
-        page.get_by_role("tab", name="Code").click()
+    bench.show("Code")
     press(page, "New file")
     audit(page)
     bench.tab("lending.py").click()

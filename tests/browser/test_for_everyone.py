@@ -5,11 +5,6 @@ from lessons.catalog.folders import BUNDLED_COURSE, find_lesson, read_course
 from tests.support.programs import edited
 
 
-def show(bench, pane):
-    if (button := bench.page.locator(".pane-switch").get_by_text(pane)).is_visible():
-        button.click()
-
-
 @pytest.mark.parametrize("width", [1440, 375])
 def test_no_page_breaks_wcag(open_browser, site, audit, start_return, width):
     bench = open_browser(site, width=width)
@@ -32,16 +27,16 @@ def test_no_page_breaks_wcag(open_browser, site, audit, start_return, width):
         edited(start_return.solution.main, "json.dumps(result)", "result"),
         start_return.solution.main,
     ):
-        show(bench, "Code")
+        bench.show("Code")
         bench.run(code)
         for tab in ("Database", "Trace", "Output"):
             page.get_by_role("tab", name=tab).click()
             audit(page)
-    show(bench, "Tutor")
+    bench.show("Tutor")
     bench.ask("Why is there a commit?")
     expect(page.get_by_text("29 of 30 messages left")).to_be_visible()
     audit(page)
-    show(bench, "Code")
+    bench.show("Code")
     page.get_by_role("button", name="History").click()
     page.locator("dialog summary").last.click()
     expect(page.locator(".differences")).to_be_visible()
@@ -62,7 +57,7 @@ def test_a_whole_track_can_be_worked_through(open_browser, site, track, width):
         )
         assert bench.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         expect(bench.editor).to_be_attached()
-        show(bench, "Code")
+        bench.show("Code")
         bench.run(lessons[slug].solution.main)
         expect(bench.verdict).to_contain_text("Passed")
         bench.verdict.get_by_role("link").click()
@@ -131,7 +126,7 @@ def test_nothing_spills_from_a_small_phone(open_browser, site, width):
         bench.open(slug)
         assert page.evaluate(SPILLS) == []
         for code in (lesson.mistakes[0].program.main, lesson.solution.main):
-            show(bench, "Code")
+            bench.show("Code")
             bench.write(code)
             expect(page.locator("#save-state")).to_have_text("Saved")
             assert page.evaluate(SPILLS) == []
@@ -140,5 +135,5 @@ def test_nothing_spills_from_a_small_phone(open_browser, site, width):
             for tab in page.get_by_role("tab").all():
                 tab.click()
                 assert page.evaluate(SPILLS) == []
-        show(bench, "Tutor")
+        bench.show("Tutor")
         assert page.evaluate(SPILLS) == []

@@ -72,6 +72,11 @@ class Workbench:
         others = self.page.locator("#program [name=files]").input_value()
         return {"main.py": self.code, **json.loads(others or "{}")}
 
+    def show(self, pane):
+        """A narrow window shows one pane at a time."""
+        if (button := self.page.locator(".pane-switch").get_by_text(pane)).is_visible():
+            button.click()
+
     def tab(self, name):
         return self.page.get_by_role("tablist", name="Files").get_by_role("tab", name=name)
 

@@ -89,7 +89,7 @@ def test_a_draft_comes_back_whole_and_code_is_still_its_main_file(client, post):
     assert shown == {"version": 1, "code": SOLUTION.main, "files": dict(SOLUTION)}
     assert "INSERT INTO loans" in client.get(LESSON).text
     assert post("draft", code=SOLUTION.main).status_code == 409
-    [draft] = client.get("/account/export/").json()["drafts"]
+    [draft] = json.loads(b"".join(client.get("/account/export/")))["drafts"]
     assert (draft["code"], draft["files"]) == (SOLUTION.main, dict(SOLUTION))
 
 
@@ -157,7 +157,7 @@ def test_a_database_with_indexes_of_any_kind_is_downloaded(client, author, libra
     sql = "CREATE VIRTUAL TABLE a USING fts5(t); CREATE VIRTUAL TABLE b USING rtree(id, x, y);"
     rows = "INSERT INTO a VALUES ('one two'); INSERT INTO b VALUES (1, 2, 3);"
     files = {**LIBRARY.files, "world/library.sql": sql + rows}
-    loading.load([replace(BOOKS, lessons={"lend": LessonSource(files)})])
+    loading.load([replace(BOOKS, lessons={"lend": LessonSource(files)})], bundled=False)
     archive = zipfile.ZipFile(io.BytesIO(client.get(f"{LESSON}download/").content))
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(archive.read("lend/library.db"))
