@@ -7,6 +7,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from django.conf import settings
 from django.core.management import BaseCommand
 
 from tutor.celery import app
@@ -24,6 +25,10 @@ class Command(BaseCommand):
             threading.Thread(target=_stop_when_input_closes, daemon=True).start()
         # Celery warns of root because of pickles, which we refuse. No sandbox runs as root.
         warnings.filterwarnings("ignore", category=SecurityWarning)
+        # Django's checks would import every view. A worker needs pydantic-ai for live runs alone.
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        if settings.LIVE_MODEL:
+            from tutor.chat.live import relaying  # noqa: F401 - or the first live run would wait
         app.worker_main(
             [
                 "--quiet",
