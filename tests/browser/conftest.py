@@ -21,7 +21,9 @@ roles.make_staff([teacher], roles.AUTHORS)
 roles.make_staff([teacher], roles.INSTRUCTORS)
 """
 
-expect.set_options(timeout=20_000)
+# Other tests share the cores, and some of these wait for a worker to start.
+TIMEOUT_MS = 60_000
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.fixture(scope="package")
@@ -41,6 +43,7 @@ def open_browser(browser):
         context = browser.new_context(
             base_url=site.url, viewport={"width": width, "height": height}, **options
         )
+        context.set_default_timeout(TIMEOUT_MS)
         context.on("weberror", lambda event: errors.append(event.error))
         context.on("console", lambda m: "Content Security" in m.text and errors.append(m.text))
         contexts.append(context)

@@ -140,6 +140,7 @@ def test_code_typed_signed_out_meets_the_saved_draft_as_a_choice(bench, open_bro
     away = open_browser(site).open()
     away.write("elsewhere = 2")
     away.press_run()
+    away.page.wait_for_url("**/accounts/signup/**")
     away.page.get_by_role("link", name="sign in").click()
     away.email = bench.email
     away.fill_in_account("Sign In")

@@ -70,7 +70,7 @@ def test_a_withheld_solution_opens_only_on_a_pass(client, member, lesson, grade_
 
     Classroom.objects.update(withholds_solutions=True)
     assert "In your class" in client.post("/lessons/start-return/solution/").text
-    assert not gather(member, lesson, "").may_see_solution
+    assert not gather(member, lesson, Program.of("")).may_see_solution
     submit(member, lesson, lesson.source.solution)
     grade_queue()
     assert client.post("/lessons/start-return/solution/").status_code == 200

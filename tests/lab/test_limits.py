@@ -59,7 +59,7 @@ def test_the_defaults_are_the_documented_ones():
     ids=["spins", "ignores signals", "spins in C", "spins in a thread", "blocks signals"],
 )
 def test_cpu_time(short_of_cpu, start_return, code, line):
-    report = short_of_cpu.grade(start_return, f"print('so far', end='')\n{code}")
+    report = short_of_cpu.grade(start_return, Program.of(f"print('so far', end='')\n{code}"))
     assert (report.verdict, report.output, report.line) == ("stopped", "so far", line)
     assert "limit of 1 s of CPU" in report.message
 
@@ -86,7 +86,7 @@ def test_wall_time(short_of_time, start_return, code, line):
 def test_a_function_that_hangs_only_for_the_check_is_stopped(short_of_cpu, start_return):
     hang = "def start_return(order_id):\n    while order_id != 4: pass\n"
     code = edited(start_return.solution.main, "def start_return(order_id):\n", hang)
-    report = short_of_cpu.grade(start_return, code)
+    report = short_of_cpu.grade(start_return, Program.of(code))
     assert report.verdict == "stopped"
     assert report.message.startswith("The check called `start_return(")
 

@@ -83,6 +83,7 @@ def test_the_limits_count_every_file(post, page):
     assert (many.status_code, "32 files" in many.json()["error"]) == (400, True)
 
 
+@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 def test_a_draft_comes_back_whole_and_code_is_still_its_main_file(client, post):
     assert post("draft", files=SOLUTION.to_json()).json() == {"version": 1}
     shown = client.get(f"{LESSON}draft/").json()

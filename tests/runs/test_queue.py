@@ -114,8 +114,10 @@ def test_an_old_run_loses_its_trace_and_keeps_the_rest(client, learner, lesson, 
     pruning.prune_some()
     after = Run.objects.get(pk=old.pk)
     assert before.report.trace
-    assert after.report == before.report.model_copy(update={"trace": [], "shop": []})
-    assert (after.program.main, after.verdict) == (lesson.source.solution.main, "passed")
+    assert after.report == before.report.model_copy(update={"trace": [], "world": []})
+    assert before.report.shop
+    assert not after.report.shop
+    assert (after.program, after.verdict) == (lesson.source.solution, "passed")
     assert Progress.objects.get().passed_at
     assert Run.objects.get(pk=new.pk).report.trace
     assert "its trace has been removed" in client.get(old.get_absolute_url()).text

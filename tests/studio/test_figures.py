@@ -21,14 +21,14 @@ def test_a_lessons_figures_count_what_its_learners_did(
     talker = make_user("talker")
     source = lesson.source
     programs = {
-        quick: [source.solution.main, source.solution],
-        slow: ["1 / 0", "\n\n2 / 0", source.starter.main, source.solution],
-        stuck: ["3 / 0  # by stuck"],
-        author: ["4 / 0", source.solution],
+        quick: [source.solution, source.solution],
+        slow: [Program.of("1 / 0"), Program.of("\n\n2 / 0"), source.starter, source.solution],
+        stuck: [Program.of("3 / 0  # by stuck")],
+        author: [Program.of("4 / 0"), source.solution],
     }
-    for user, codes in programs.items():
-        for code in codes:
-            submit(user, lesson, Program.of(code))
+    for user, theirs in programs.items():
+        for program in theirs:
+            submit(user, lesson, program)
             grade_queue()
     progress.open_hints(stuck, lesson, 1)
     progress.open_solution(quick, lesson)

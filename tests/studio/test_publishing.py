@@ -2,7 +2,6 @@ import pytest
 from django.core.management import call_command
 
 from lessons.catalog import publishing, verification
-from lessons.lab.values.program import Program
 from lessons.runs.models import Progress, Run
 from lessons.runs.submitting import submit
 from tests.support.admin import save, url_of
@@ -62,13 +61,8 @@ def test_verifying_shows_whose_verdicts_would_change(
 ):
     learner = make_user("learner")
     source = weather.source
-    for code in (
-        source.solution.main,
-        source.solution.main,
-        source.starter.main,
-        *source.others.values(),
-    ):
-        submit(learner, weather, Program.of(code))
+    for program in (source.solution, source.solution, source.starter, *source.others.values()):
+        submit(learner, weather, program)
     grade_queue()
     save(client, weather, checks=lambda code: code + STRICTER)
     page = verify(weather)
@@ -87,9 +81,9 @@ def test_a_run_in_flight_finishes_on_its_own_revision(
     [other_right] = weather.source.others.values()
     save(client, weather, checks=lambda code: code + STRICTER, **{"others-name": []})
     verify(weather)
-    submit(author, weather, Program.of(other_right))
+    submit(author, weather, other_right)
     publish(weather)
-    submit(author, weather, Program.of(other_right))
+    submit(author, weather, other_right)
     grade_queue()
     assert [run.verdict for run in Run.objects.of(author, weather)] == ["failed", "passed"]
 
