@@ -8,12 +8,15 @@ const PATIENCE_MS = 10_000;
 export function actOnce() {
   const sentAt = new Map();
 
-  document.addEventListener("click", (event) => {
-    const button = event.target.closest("button, input[type=submit], [data-download]");
-    if (event.detail < 2 || !button || button.closest(".cm-editor")) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }, { capture: true });
+  // The second press would also take the focus from where the first click put it.
+  for (const name of ["mousedown", "click"]) {
+    document.addEventListener(name, (event) => {
+      const button = event.target.closest("button, input[type=submit], [data-download]");
+      if (event.detail < 2 || !button || button.closest(".cm-editor")) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }, { capture: true });
+  }
 
   addEventListener("submit", (event) => {
     const form = event.target;

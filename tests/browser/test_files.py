@@ -96,6 +96,12 @@ def test_a_bad_name_is_refused_where_it_is_typed(lending):
     expect(lending.verdict).to_have_count(0)
 
 
+def test_after_a_double_click_the_name_can_be_typed(lending):
+    lending.page.get_by_role("button", name="New file").dblclick()
+    lending.page.keyboard.type("notes.md\n")
+    assert "notes.md" in lending.files
+
+
 def test_a_read_only_file_can_be_read_and_not_changed(lending):
     lending.tab("main.py").focus()
     lending.page.keyboard.press("End")
