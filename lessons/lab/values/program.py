@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from lessons.sandbox.config import KIB, Limits
 
 MAIN = "main.py"
+_MODULE_PATH = re.compile(r"(\w+)(?:/__init__)?\.py")
 # frontend/files/names.js has these rules too, so that the editor can refuse a name at once.
 _NAME_BYTES = 120
 _DEPTH = 5
@@ -160,5 +161,5 @@ def require_distinct(names: Iterable[str]) -> None:
 
 def importable_names(paths: Iterable[str]) -> dict[str, str]:
     """The top-level modules and packages among these files, each with the file that makes it."""
-    matches = (re.fullmatch(r"(\w+)(?:/__init__)?\.py", path) for path in paths)
+    matches = (_MODULE_PATH.fullmatch(path) for path in paths)
     return {found[1]: found[0] for found in matches if found}

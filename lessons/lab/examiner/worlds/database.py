@@ -84,7 +84,8 @@ class _File:
     def look(self) -> Database:
         name = self._part.name
         try:
-            present = [s for s in JOURNALS if os.path.lexists(self._folder / f"{name}{s}")]
+            path = f"{self._folder}/{name}"
+            present = [s for s in JOURNALS if os.path.lexists(path + s)]
             content = {s: read_plain_file(self._folder, f"{name}{s}") for s in ("", *present)}
             if content != self._content:
                 self._last, self._content = self._read_copy(content), content

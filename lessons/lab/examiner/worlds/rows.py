@@ -13,6 +13,7 @@ from lessons.lab.values.changes import DatabaseChangeStep, Row, RowChange
 from lessons.lab.values.world import SHOP
 
 _VALUE_CHARS = 200
+_INFINITE = (math.inf, -math.inf)  # SQLite has no NaN.
 
 
 class Rows(Mapping[Key, Row]):
@@ -34,9 +35,12 @@ class Rows(Mapping[Key, Row]):
             raise KeyError(key)
         return as_row(self.columns, values)
 
+    def __contains__(self, key: Any) -> bool:
+        return self._values(key) is not None
+
     def __iter__(self) -> Iterator[Key]:
         keys = self.initial.keys() | self.changed.keys() if self.changed else self.initial
-        return (key for key in sorted(keys, key=in_order) if self._values(key) is not None)
+        return (key for key in sorted(keys, key=in_order) if key in self)
 
     def __len__(self) -> int:
         added = sum((v is not None) - (key in self.initial) for key, v in self.changed.items())
@@ -106,11 +110,8 @@ class Database:
 
 
 def as_row(columns: list[str], values: Values) -> Row:
-    return dict(zip(columns, map(_plain, values), strict=True))
-
-
-def _plain(value: Any) -> Any:
-    is_json = not isinstance(value, bytes) and (
-        not isinstance(value, float) or math.isfinite(value)
-    )
-    return value if is_json else repr(value)
+    """What JSON cannot hold becomes text."""
+    return {
+        column: repr(value) if isinstance(value, bytes) or value in _INFINITE else value
+        for column, value in zip(columns, values, strict=True)
+    }

@@ -14,6 +14,7 @@ _ROWS = 100
 _VALUE_CHARS = 300
 # A shorter text could be in a message by chance.
 _TELLING_CHARS = 6
+_NUMBER = re.compile(r"(?i)(?:([a-z]+) )?(?<![\w.-])(\d{1,18})(?![\w-]|\.\d)")
 
 Address = tuple[str, Key]
 
@@ -45,7 +46,7 @@ def _in(table: str, addresses: Set[Address]) -> set[Key]:
 
 def _named(before: Database, hidden: Set[Address], said: str) -> set[Address]:
     """By its id, or by a text that no other row of its table has."""
-    numbers = set(re.findall(r"(?i)(?:([a-z]+) )?(?<![\w.-])(\d{1,18})(?![\w-]|\.\d)", said))
+    numbers = set(_NUMBER.findall(said))
     named = set()
     for table in {table for table, _ in hidden} if said else ():
         rows, noun = before.tables[table], table.removesuffix("s").lower()

@@ -27,6 +27,7 @@ from lessons.sandbox.config import Limits
 # A part's kind, and its name among those of its kind.
 PartName = tuple[str, str]
 _FILES = ("files", "")
+_SERVICE_PATH = re.compile(r"/services/(\w+)([/?].*)?")
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class BuiltWorld:
         return {address_variable(name): f"{url}/services/{name}" for name in self._services}
 
     def service_for(self, request: HttpRequest) -> Callable[[], Response] | None:
-        found = re.fullmatch(r"/services/(\w+)([/?].*)?", request.target)
+        found = _SERVICE_PATH.fullmatch(request.target)
         if not (found and (service := self._services.get(found[1]))):
             return None
         return partial(service.serve, request, found[2] or "/")
