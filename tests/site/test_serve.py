@@ -103,3 +103,10 @@ def test_one_learners_slow_runs_do_not_hold_up_the_class(site, start_return):
     waiting = [slow.submit("import time; time.sleep(1)") for _ in range(12)]
     assert other.run(start_return.solution.main)["verdict"] == "passed"
     assert site.states_of(waiting[-1]) == ["queued"]
+
+
+def test_static_files_get_gzip_alone_though_brotli_is_installed(tmp_path):
+    (tmp_path / "brotli.py").write_text("compress = decompress = lambda data: b''")
+    result = manage("collectstatic", "--noinput", DATA_DIR=str(tmp_path), PYTHONPATH=str(tmp_path))
+    assert result.returncode == 0, result.stderr
+    assert {path.suffix for path in tmp_path.rglob("*")} & {".gz", ".br"} == {".gz"}

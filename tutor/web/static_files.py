@@ -1,7 +1,15 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from whitenoise.compress import Compressor
 from whitenoise.middleware import WhiteNoiseMiddleware
+from whitenoise.storage import CompressedManifestStaticFilesStorage
+
+
+class StaticFilesStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
+    def create_compressor(self, **options: Any) -> Any:
+        """Where Brotli happens to be installed, it would add ten seconds to every start."""
+        return Compressor(use_brotli=False, **options)
 
 
 class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
