@@ -64,6 +64,12 @@ def test_cpu_time(short_of_cpu, start_return, code, line):
     assert "limit of 1 s of CPU" in report.message
 
 
+def test_the_kernel_may_signal_the_cpu_limit_early_on_a_busy_machine(run_program):
+    report = run_program("import os, signal\nos.kill(os.getpid(), signal.SIGXCPU); signal.pause()")
+    assert (report.verdict, report.line) == ("stopped", 2)
+    assert "s of CPU" in report.message
+
+
 @pytest.mark.parametrize(
     ("code", "line"),
     [

@@ -19,8 +19,10 @@ from lessons.sandbox.server import Cell
 
 _DUMP_SECONDS = 1
 _DUMP_PAUSE_SECONDS = 0.1
-# The kernel's two accounts of CPU time differ a little.
+# The kernel enforces its limit by sampling, and reports an exact time that may be well short of it.
 _CPU_MARGIN = 0.9
+# How the answer to the limit's signal begins. A dying process begins with its fatal error.
+_SIGNALLED = ("Current thread 0x", "Thread 0x")
 _DUMP_BYTES = 256 * KIB
 # More than a socket holds, so that draining ends even while a thread goes on printing.
 _DRAIN_READS = 16
@@ -108,7 +110,7 @@ class Supervisor:
 
     def _stop(self, failure: Failure) -> Failure:
         self._cell.launcher.interrupt(self._process)
-        place = self._last_place()
+        _, place = self._last_stacks()
         self._cell.launcher.end(self._process)
         return stops.at_place(failure, place, self._places)
 
@@ -117,17 +119,20 @@ class Supervisor:
         raise EOFError
 
     def _cause_of_death(self) -> Failure:
-        place = self._last_place()
+        stacks, place = self._last_stacks()
         exit = self._cell.launcher.end(self._process)
         limits = self._cell.limits
-        is_spent = exit.cpu_seconds >= limits.cpu_seconds * _CPU_MARGIN
+        # One that blocks the signal is killed a second later, and only its time tells why.
+        is_spent = (
+            stacks.startswith(_SIGNALLED) or exit.cpu_seconds >= limits.cpu_seconds * _CPU_MARGIN
+        )
         failure = stops.cpu_time(limits) if is_spent else stops.sudden_end(exit.code)
         return stops.at_place(failure, place, self._places)
 
-    def _last_place(self) -> Place | None:
+    def _last_stacks(self) -> tuple[str, Place | None]:
         """Read the stacks that the process is writing, until it dies or falls silent."""
         deadline = time.monotonic() + _DUMP_SECONDS
-        dump, place = b"", None
+        dump, text, place = b"", "", None
         while len(dump) < _DUMP_BYTES and (left := deadline - time.monotonic()) > 0:
             self._process.stacks.settimeout(min(left, _DUMP_PAUSE_SECONDS) if place else left)
             try:
@@ -139,4 +144,4 @@ class Supervisor:
             dump += data
             text = dump.decode(errors="replace")
             place = self._places.in_stack_dump(text, self._process.own_folder)
-        return place
+        return text, place
