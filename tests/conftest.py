@@ -70,6 +70,13 @@ def run_program(grader, start_return):
 
 
 @pytest.fixture
+def grade_with(grader):
+    return lambda lesson, code, **options: grader.grade(
+        lesson, Program.of(dedent(code)), for_author=True, **options
+    )
+
+
+@pytest.fixture
 def examine(grader, start_return):
     """Grades a program by checks, and optionally a model, that the test writes."""
 

@@ -20,10 +20,10 @@ from django.utils.text import slugify
 from lessons.catalog.models import Lesson
 from lessons.lab.values.program import Program, ProgramError, require_distinct
 from lessons.lab.values.world import address_variable, sql_name
-from lessons.pages import database_maker
+from lessons.pages import database_maker, repository
 from lessons.pages.database_maker import SECONDS
 from lessons.runs.connections import release_connection
-from lessons.runs.models import Workspace
+from lessons.runs.models import Run, Workspace
 from lessons.sandbox.config import MIB
 
 logger = logging.getLogger(__name__)
@@ -41,8 +41,13 @@ _NEEDS = {
     "httpx": (["httpx"], ""),
     "dotenv": (["python-dotenv"], ""),
     "numpy": (["numpy"], ""),
+    "mcp": (["mcp"], ""),
+    "fastmcp": (["fastmcp-slim[client]"], ""),
+    "MCPToolset": (["pydantic-ai-slim[mcp]"], ""),
+    "opentelemetry": (["opentelemetry-sdk"], ""),
     "zoneinfo": (["tzdata"], ""),
 }
+_SERVES_MCP = re.compile(r"__main__.:\s+(?!asyncio|uvicorn|anyio)\w+\.run\(")
 
 
 class NoDatabase(Exception):
@@ -53,14 +58,16 @@ def folder_of(workspace: Workspace) -> str:
     return workspace.slug if isinstance(workspace, Lesson) else slugify(workspace.name) or "project"
 
 
-def project(workspace: Workspace, program: Program, results: Mapping[str, str]) -> bytes:
+def project(
+    workspace: Workspace, program: Program, results: Mapping[str, str], scored: Run | None = None
+) -> bytes:
+    """`scored` is a run of this very program, for its scorecard and its recordings."""
     databases = workspace.source.world.databases
     release_connection()
     with _one_at_a_time:
         made = {name: _database(name, sql.text, date.today()) for name, sql in databases.items()}
-        return _zipped(
-            workspace, program, {n: image for n, image in made.items() if image}, results
-        )
+        images = {name: image for name, image in made.items() if image}
+        return _zipped(workspace, program, images, results, repository.files_of(scored))
 
 
 def _zipped(
@@ -68,11 +75,11 @@ def _zipped(
     program: Program,
     databases: Mapping[str, bytes],
     results: Mapping[str, str],
+    proof: Mapping[str, str | bytes],
 ) -> bytes:
     source, world = workspace.source, workspace.source.world
-    used = _used_by(
-        "\n".join(text for n, text in (source.given | program.python).items() if n.endswith(".py"))
-    )
+    files = {n: text for n, text in (source.given | program.python).items() if n.endswith(".py")}
+    used = _used_by("\n".join(files.values()))
     packages = sorted({package for name in used for package in _NEEDS[name][0]})
     readme = {
         "title": workspace.title,
@@ -82,11 +89,23 @@ def _zipped(
         "services": {name: address_variable(name) for name in world.services},
         "has_service": "fastapi" in used,
         "results": sorted(results),
+        "summary": source.manifest.summary if proof else "",
+        "is_scored": "SCORECARD.md" in proof,
+        "has_tests": "requirements-dev.txt" in proof,
+        "files": {name: _purpose(text) for name, text in program.python.items()} if proof else {},
+        "mcp_servers": [
+            name
+            for name, text in files.items()
+            if "MCPServer(" in text and _SERVES_MCP.search(text)
+        ],
     }
     extras: dict[str, str | bytes] = {
-        "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in packages),
+        "requirements.txt": "".join(
+            f"{name}=={version(name.partition('[')[0])}\n" for name in packages
+        ),
         "README.md": render_to_string("download/README.md", readme),
         **results,
+        **proof,
     }
     supplied: dict[str, str | bytes] = {**source.given, **world.files, **databases}
     supplied |= {sql_name(name): sql.text for name, sql in world.databases.items() if sql.text}
@@ -125,4 +144,10 @@ def _used_by(code: str) -> set[str]:
     statements = re.findall(r"^[ \t]*(?:from[ \t]+(\S+)|import[ \t]+(.+))", code, re.MULTILINE)
     imported = re.findall(r"\w+", " ".join(map(" ".join, statements)))
     in_model_names = re.findall(r"""["'](anthropic|openai)(?:-\w+)?:""", code)
-    return {*imported, *in_model_names} & _NEEDS.keys()
+    return {*imported, *in_model_names, *re.findall("MCPToolset", code)} & _NEEDS.keys()
+
+
+def _purpose(code: str) -> str:
+    """The first line of a file's docstring."""
+    found = re.match(r'\s*"""\s*([^\n"]*)', code)
+    return found[1] if found else ""

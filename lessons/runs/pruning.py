@@ -55,6 +55,10 @@ def _prune_oldest(runs: RunQuerySet, count: int) -> int:
 
 def _without_trace(run: Run) -> dict[str, object]:
     """A report with nothing to remove, or a damaged one, is left as it is."""
-    if not (run.report and (run.report.trace or run.report.world)):
+    if not (report := run.report) or not (report.trace or report.world or report.scorecard):
         return {}
-    return run.storing(run.report.model_copy(update={"trace": [], "world": [], "step": None}))
+    report = report.model_copy(update={"trace": [], "world": [], "step": None}, deep=True)
+    for score in report.scorecard:
+        for conversation in score.conversations:
+            conversation.trace = []
+    return run.storing(report)

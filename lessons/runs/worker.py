@@ -30,6 +30,7 @@ from lessons.sandbox.config import SandboxError
 logger = logging.getLogger(__name__)
 
 _CHANGES_SHOWN = 12
+_LARGER_SANDBOX_AFTER_SECONDS = 45
 
 
 class Scheduler:
@@ -52,7 +53,11 @@ class Scheduler:
 
     def start(self) -> None:
         with self._lock:
-            for job in [self._sweep, *[self._grade_when_woken] * settings.WORKER_THREADS]:
+            for job in [
+                self._sweep,
+                self._start_larger_sandbox,
+                *[self._grade_when_woken] * settings.WORKER_THREADS,
+            ]:
                 self._start_thread(job)
 
     def stop(self) -> None:
@@ -63,7 +68,7 @@ class Scheduler:
         self.wake(settings.WORKER_THREADS)
         for thread in threads:
             thread.join()
-        self._grader.sandbox.close()
+        self._grader.close()
         with suppress(DatabaseError):
             Worker.objects.filter(name=self._name).delete()
 
@@ -125,6 +130,12 @@ class Scheduler:
                 connection.close()
                 if self.stopping.wait(1):
                     return None
+
+    def _start_larger_sandbox(self) -> None:
+        """Ahead of the first run that needs it, but not while the site is still starting."""
+        if not self.stopping.wait(_LARGER_SANDBOX_AFTER_SECONDS):
+            with suppress(SandboxError):  # The other has the same problem, which the sweep reports.
+                self._grader.larger_sandbox.start()
 
     def _sweep(self) -> None:
         with logged("starting"):

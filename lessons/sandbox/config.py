@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 
 KIB = 1024
 MIB = 1024 * KIB
-MAX_STARTS = 64
+MAX_STARTS = 128
 MAX_FILES = 1024
 
 

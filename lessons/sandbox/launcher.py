@@ -20,7 +20,7 @@ from lessons.sandbox.processes import cpu_seconds, fork
 
 INTERRUPT = signal.SIGXCPU  # The kernel sends the same one at the CPU limit.
 _PROGRAM_FRAME_BYTES = 1 * MIB
-_SOCKETS = 4
+_SOCKETS = 5
 
 
 class Runner(Protocol):
@@ -28,7 +28,7 @@ class Runner(Protocol):
 
     def prepare(self, stacks: int, connector: socket.socket) -> None: ...
 
-    def run(self, channel: Channel) -> NoReturn:
+    def run(self, channel: Channel, clock: socket.socket) -> NoReturn:
         """Its first frame says that it is ready, and names its `folder`."""
 
 
@@ -44,6 +44,11 @@ class Process:
     output: socket.socket
     stacks: socket.socket
     connector: socket.socket
+    clock: Channel
+
+    def close(self) -> None:
+        for each in (self.channel, self.output, self.stacks, self.connector, self.clock):
+            each.close()
 
 
 @dataclass(frozen=True)
@@ -77,13 +82,15 @@ class Launcher:
         """Fork and isolate the next process now, while nobody is waiting for it."""
         self._prepared = self.take()
 
-    def take(self) -> Process:
-        if self._prepared:
+    def take(self, after: Process | None = None) -> Process:
+        """One that comes `after` another, which must have been ended, has the same folder."""
+        if self._prepared and not after:
             process, self._prepared = self._prepared, None
             return process
         ours, theirs = zip(*(socket.socketpair() for _ in range(_SOCKETS)), strict=True)
-        control, output, stacks, connector = ours
-        answer = self._ask({"do": "fork"}, [end.fileno() for end in theirs])
+        control, output, stacks, connector, clock = ours
+        request = {"do": "fork", "folder": after.folder.name if after else None}
+        answer = self._ask(request, [end.fileno() for end in theirs])
         for end in theirs:
             end.close()
         channel = Channel(control, _PROGRAM_FRAME_BYTES)
@@ -92,9 +99,9 @@ class Launcher:
         except EOFError:
             reason = output.recv(65536).decode(errors="replace")
             raise SandboxError(f"A program's process could not be isolated:\n{reason}") from None
-        return Process(
-            answer["pid"], Path(answer["folder"]), own_folder, channel, output, stacks, connector
-        )
+        pid, folder = answer["pid"], Path(answer["folder"])
+        ticks = Channel(clock, _PROGRAM_FRAME_BYTES)
+        return Process(pid, folder, own_folder, channel, output, stacks, connector, ticks)
 
     def interrupt(self, process: Process) -> None:
         """Make the process write where it is to its `stacks`."""
@@ -124,13 +131,16 @@ def _serve(
 ) -> None:
     channel = Channel(connection)
     started: list[int] = []
+    folders: dict[str, Path] = {}
     while True:
         marker, descriptors, _, _ = socket.recv_fds(connection, 1, _SOCKETS)
         if not marker:
             return
         match channel.receive():
-            case {"do": "fork"} if len(started) < MAX_STARTS:
-                folder = cell / f"start-{len(started) + 1}"
+            case {"do": "fork", "folder": name} if len(started) < MAX_STARTS:
+                if not (folder := folders.get(name)):
+                    folder = cell / f"start-{len(started) + 1}"
+                    isolation.make_program_folder(folders.setdefault(folder.name, folder))
                 started.append(_fork_program(isolation, runner, folder, descriptors))
                 channel.send({"pid": started[-1], "folder": str(folder)})
             case {"do": "interrupt", "pid": pid} if pid in started:
@@ -153,7 +163,7 @@ def _serve(
 def _fork_program(
     isolation: Isolation, runner: Runner, folder: Path, descriptors: list[int]
 ) -> int:
-    control, output, stacks, connector = descriptors
+    control, output, stacks, connector, clock = descriptors
 
     def be_program() -> None:
         os.dup2(output, 1)
@@ -161,7 +171,6 @@ def _fork_program(
         os.close(output)
         runner.prepare(stacks, socket.socket(fileno=connector))
         isolation.lock_program(folder)
-        runner.run(Channel(socket.socket(fileno=control)))
+        runner.run(Channel(socket.socket(fileno=control)), socket.socket(fileno=clock))
 
-    isolation.make_program_folder(folder)
     return fork(be_program, keep=descriptors)

@@ -71,7 +71,7 @@ def steps(report, kind):
 def test_each_sdk_raises_its_own_error(run, kind, errors):
     report = run(CATCHING, kind)
     assert report.output.splitlines() == errors
-    assert [step.fault for step in report.trace if step.fault] == [kind] * 3
+    assert [step.fault for step in report.trace if getattr(step, "fault", None)] == [kind] * 3
 
 
 @pytest.mark.parametrize("kind", ["rate_limit", "overload", "timeout", "broken_stream"])
@@ -212,3 +212,16 @@ def test_a_check_can_ask_for_faults_in_one_start(examine):
         fail(f"{lab.program.model_calls} {program.model_calls} {len(program.requests)}")
     """
     assert examine(checks, f"{ASKING}\nnext(ways())()", MODEL).message == "1 3 1"
+
+
+def test_a_fault_can_spare_a_provider_and_the_first_requests_and_name_its_wait(examine):
+    checks = """
+    @check
+    def waits(lab):
+        "It waits"
+        fault = Fault(kind="rate_limit", provider="openai", after=1, retry_after=40)
+        *others, refused, again = lab.start(faults=[fault]).attempts
+        fail(f"{[each.status for each in others]} {refused.status} {again.at - refused.at:.0f}")
+    """
+    report = examine(checks, f"{ASKING}\nfor ask in ways():\n    ask()", MODEL)
+    assert report.message == "[200, 200] 429 40"

@@ -16,6 +16,7 @@ from lessons.lab.values.manifests import (
     FORMAT,
     MAX_MODEL_CALLS,
     MAX_ORDER,
+    MAX_WINDOW,
     LessonError,
     TrackManifest,
     parse_manifest,
@@ -219,6 +220,15 @@ class LessonForm(FilesForm[Lesson]):
     model_calls = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_MODEL_CALLS, help_text="Raises the usual limit."
     )
+    simulated_clock = forms.BooleanField(
+        required=False, help_text="Sleeps, timeouts and the model's latency take no real time."
+    )
+    context_window = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MAX_WINDOW,
+        help_text="The most tokens that the practice model reads in one request.",
+    )
 
     manifest_name = "lesson.toml"
     file_fields = {
@@ -234,6 +244,7 @@ class LessonForm(FilesForm[Lesson]):
     place_fields = ["track", "slug", "order", "is_listed"]
     original: Lesson | None = None  # What a new lesson is a copy of.
     _LISTS = ("hints", "messages", "keeps")
+    _SINGLE_VALUES = ("add_files", "simulated_clock", "context_window")
     _FOLDERS = ("mistakes", "others", "given", *WORLD_FOLDERS)
     _PROGRAMS = ("starter", "solution")
 
@@ -256,7 +267,7 @@ class LessonForm(FilesForm[Lesson]):
         manifest = source.manifest
         self.initial |= {key: LinesField.shown(getattr(manifest, key)) for key in self._LISTS}
         self.initial |= {"summary": manifest.summary, "model_calls": manifest.limits.model_calls}
-        self.initial["add_files"] = manifest.add_files
+        self.initial |= {key: getattr(manifest, key) for key in self._SINGLE_VALUES}
         if self.instance.pk:
             self.initial["title"] = manifest.title
         elif original:
@@ -289,8 +300,8 @@ class LessonForm(FilesForm[Lesson]):
         if "model_calls" in changed:
             calls = self.cleaned_data["model_calls"]
             values["limits"] = {"model_calls": calls} if calls else {}
-        if "add_files" in changed:
-            values["add_files"] = self.cleaned_data["add_files"]
+        for key in set(self._SINGLE_VALUES) & set(changed):
+            values[key] = self.cleaned_data[key]
         return values
 
     def complete_files(self) -> None:

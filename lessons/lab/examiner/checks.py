@@ -8,7 +8,7 @@ from typing import Any, Literal, NoReturn
 from lessons.lab.examiner.failures import At, Failure
 from lessons.lab.values.invisible import difference
 
-Role = Literal["prepare", "check", "summary", "explain"]
+Role = Literal["prepare", "check", "requirement", "summary", "picture", "explain"]
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,18 @@ class Hook:
 
 def check(function: Callable[..., None]) -> Hook:
     """One thing that the program must do. Checks run in order, up to the first that fails."""
+    return _labelled("check", function)
+
+
+def requirement(function: Callable[..., None]) -> Hook:
+    """One line of a scorecard. If the checks pass, every requirement is tried."""
+    return _labelled("requirement", function)
+
+
+def _labelled(role: Role, function: Callable[..., None]) -> Hook:
     if not function.__doc__:
-        raise TypeError(f"The check {function.__name__} needs a docstring: that is its label.")
-    return Hook("check", function)
+        raise TypeError(f"The {role} {function.__name__} needs a docstring: that is its label.")
+    return Hook(role, function)
 
 
 def prepare(function: Callable[..., None]) -> Hook:
@@ -36,6 +45,11 @@ def prepare(function: Callable[..., None]) -> Hook:
 def summary(function: Callable[..., Any]) -> Hook:
     """Yields the lines that follow the program's own output."""
     return Hook("summary", function)
+
+
+def picture(function: Callable[..., Any]) -> Hook:
+    """Yields pictures of the run, whatever its verdict."""
+    return Hook("picture", function)
 
 
 def explain(function: Callable[..., None]) -> Hook:

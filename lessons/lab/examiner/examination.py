@@ -1,7 +1,11 @@
 """Decides a verdict, outside the learner's process, from what it observed the program do."""
 
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 from lessons.lab.examiner import hidden_libraries
 from lessons.lab.examiner.clock import Clock
@@ -13,12 +17,14 @@ from lessons.lab.examiner.model.faults import unmet
 from lessons.lab.examiner.model.live import relayed_model
 from lessons.lab.examiner.places import Places
 from lessons.lab.examiner.review import review
-from lessons.lab.examiner.start import Setup
+from lessons.lab.examiner.setup import Setup
+from lessons.lab.examiner.testing import TestRunner
 from lessons.lab.examiner.trace import ToolUse
 from lessons.lab.examiner.worlds.world import InitialWorld
 from lessons.lab.values.job import Job, Outcome
+from lessons.lab.values.pictures import Picture, Window
 from lessons.lab.values.program import MAIN, Place, Program
-from lessons.lab.values.report import CheckResult, Remark, Report, RequestStep, Verdict
+from lessons.lab.values.report import CheckResult, Remark, Report, RequestStep, Score, Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.sandbox import folders
 from lessons.sandbox.config import SandboxError
@@ -30,6 +36,8 @@ _MESSAGE_CHARS = 1500
 _SUMMARY_CHARS = 1000
 _REMARKS = 10
 _HELD_UP_SECONDS = 1
+_PICTURES = 6
+_ODD_DATA = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 def examine(frame: Frame, cell: Cell) -> Frame:
@@ -60,11 +68,22 @@ class _Examination:
         )
         clock = Clock(cell, is_live=bool(job.live_seconds))
         self.setup = Setup(
-            program, source.given, Places(program), world, job.model_calls, cell, clock
+            program,
+            source.given,
+            Places(program),
+            world,
+            job.model_calls,
+            cell,
+            clock,
+            job.simulated_clock,
+            job.context_window,
+            TestRunner(cell, clock),
         )
         self.lab = Lab(job, self.setup, model)
         self.checks = self.lesson.checks if job.graded else []
-        labels = [RUNS_TO_ITS_END, *(check.label for check in self.checks)]
+        self.requirements = self.lesson.hooks("requirement") if job.graded else []
+        self.scores = [Score(requirement=each.label) for each in self.requirements]
+        labels = [RUNS_TO_ITS_END, *(each.label for each in (*self.checks, *self.requirements))]
         self.results = [CheckResult(name=label) for label in labels]
         self.failure: Failure | None = None
         self.closing_lines = ""
@@ -73,8 +92,11 @@ class _Examination:
     def report(self) -> Report:
         if self._run_program() and self.job.graded:
             self._run_checks()
+            self._score()
             self._summarise()
+        pictures = list(islice(self._pictures(), _PICTURES))
         failure, program = self.failure, self.lab.program
+        is_scored = any(score.passed is not None for score in self.scores)
         at = failure.at if failure else None
         said = f"{failure.message}\n{failure.hint}" if failure else ""
         place = self._place_for(at)
@@ -85,7 +107,7 @@ class _Examination:
             hint=failure.hint[:_MESSAGE_CHARS] if failure else "",
             file=place.file if place else None,
             line=place.line if place else None,
-            step=self._step_for(at) if failure else None,
+            step=self._step_for(at) if failure and not is_scored else None,
             output=program.printed.text(followed_by=self.closing_lines),
             checks=self.results,
             remarks=[
@@ -96,6 +118,11 @@ class _Examination:
             trace=program.trace.steps,
             world=self.setup.world.views(program.world, said, self.lab.last_worlds()),
             files=self.files,
+            pictures=pictures,
+            scorecard=self.scores,
+            recordings=None
+            if failure
+            else self.lab._scorecard.recorder.recordings(self.setup.world),
         )
 
     @property
@@ -117,7 +144,7 @@ class _Examination:
                 hook.function(self.lab)
             if self.setup.program.is_blank:
                 raise Failure("Your program is empty.", "Write it in the editor, then run again.")
-            self.lab.program.run(self.job.timezone, self.job.arguments, self.job.now)
+            self.lab._run_first_start()
         except Raised as raised:
             self.closing_lines = raised.crash.traceback
             self._fail(0, self._explained(raised))
@@ -149,6 +176,34 @@ class _Examination:
                 self._fail(number, failure)
                 return
             self.results[number].passed = True
+
+    def _score(self) -> None:
+        if self.failure:
+            return
+        card, first = self.lab._scorecard, len(self.checks) + 1
+        for number, (hook, score) in enumerate(zip(self.requirements, self.scores, strict=True)):
+            card.judge(score, hook.function.__name__, partial(hook.function, self.lab))
+            result = self.results[first + number]
+            result.passed = score.passed
+            failed = next((each for each in score.conversations if not each.passed), score)
+            result.message, result.hint = failed.message, failed.hint
+            if card.is_stopped:
+                break
+        if card.first_failure:
+            self.failure = with_cause(
+                card.first_failure, self.setup.places, self.lab.program.output
+            )
+
+    def _pictures(self) -> Iterator[Picture]:
+        # A program that has failed may hold anything, and its message matters more.
+        excused = (Failure, *(_ODD_DATA if self.failure else ()))
+        hooks = self.lesson.hooks("picture") if self.job.graded else []
+        for hook in hooks:
+            with suppress(*excused):
+                yield from hook.function(self.lab)
+        tokens = [each.chat.tokens for each in self.lab.program.attempts if each.chat]
+        if (size := self.job.context_window) and tokens:
+            yield Window(title="Tokens in each request", size=size, tokens=tokens)
 
     def _summarise(self) -> None:
         try:

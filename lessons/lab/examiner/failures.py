@@ -6,6 +6,8 @@ from lessons.lab.values.crashes import Crash
 from lessons.lab.values.program import Place
 from lessons.lab.values.report import Verdict
 
+AT_THE_TIME_LIMIT = "stopped at the time limit"
+
 
 class UseOfATool(Protocol):
     name: str
@@ -28,6 +30,10 @@ class Failure(Exception):
         self.hint = hint
         self.at = at
         self.verdict = verdict
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self.verdict is Verdict.STOPPED and AT_THE_TIME_LIMIT in self.message
 
 
 class Raised(Failure):

@@ -22,7 +22,7 @@ _HINTS = {
     FaultKind.OVERLOAD: f"{_RETRIES} Catch the error that is left. Then wait longer, use another "
     "model, or tell the user to try later.",
     FaultKind.TIMEOUT: f"{_RETRIES} Each try waits ten minutes, unless you set a `timeout`; here "
-    "that wait is skipped. Catch the error, and tell the user.",
+    "that wait is simulated. Catch the error, and tell the user.",
     FaultKind.BROKEN_STREAM: "The SDKs send a plain request again, but never a stream that has "
     "begun. Catch the error around the loop that reads it, and do not take the part for the whole.",
     FaultKind.BAD_ARGUMENTS: "A model's arguments are input, and can be wrong. Send what is wrong "

@@ -1,13 +1,11 @@
 """HTTP, driven by the caller's selector so that the examiner needs no thread."""
 
-import math
 import selectors
 import socket
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
 from typing import Protocol
 
 import h11
@@ -38,24 +36,36 @@ class HttpResponse(Protocol):
 
 
 @dataclass(frozen=True)
+class Hold:
+    """A pause until the simulated clock shows `due`, in milliseconds. None: for ever."""
+
+    due: int | None
+    now: Callable[[], int]
+
+
+# A number is a pause of at most that many seconds: anything that happens meanwhile ends it.
+Part = bytes | float | Hold
+
+
+@dataclass(frozen=True)
 class Gradual:
     """A response whose body is sent as it is made."""
 
     headers: dict[str, str]
-    # A number is a pause of at most that many seconds: anything that happens meanwhile ends it.
-    parts: Iterator[bytes | float]
+    parts: Iterator[Part]
     # The connection is closed after the last part, with the body unfinished.
     is_broken: bool = False
 
 
 @dataclass(frozen=True)
-class Silence:
-    """No response. The connection stays open until the client leaves."""
+class Delayed:
+    hold: Hold
+    answer: HttpResponse | Gradual
+    # Called if the client leaves before it has had all of it.
+    on_abandoned: Callable[[], None] = lambda: None
 
-    notice: bytes
 
-
-Answer = HttpResponse | Gradual | Silence
+Answer = HttpResponse | Gradual | Delayed
 Handler = Callable[[HttpRequest], Answer]
 
 
@@ -69,6 +79,8 @@ class HttpServer:
         self._selector = selector
         self._handler = handler
         self._clients: set[_Client] = set()
+        # How many times something was ready.
+        self.events = 0
         self.url = f"http://{address[0]}:{address[1]}"
 
     @property
@@ -85,9 +97,10 @@ class HttpServer:
         began = time.monotonic()
         ready = self._selector.select(min([seconds, *pauses]))
         waited = time.monotonic() - began
+        self.events += len(ready)
         for key, _ in ready:
             key.data()
-        for client in [client for client in self._clients if client.pause is not None]:
+        for client in [client for client in self._clients if client.may_go_on]:
             self._attend(client, client.go_on)
         return waited
 
@@ -95,6 +108,24 @@ class HttpServer:
     def is_awaited(self) -> bool:
         ready = {key.fileobj for key, _ in self._selector.select(0)}
         return any(client.socket in ready for client in self._clients)
+
+    @property
+    def is_quiet(self) -> bool:
+        """Nothing will happen here until the program acts, or the simulated clock moves."""
+        return not (self._selector.select(0) or any(each.may_go_on for each in self._clients))
+
+    @property
+    def has_an_answer_due(self) -> bool:
+        return any(client.hold and client.may_go_on for client in self._clients)
+
+    @property
+    def holds_a_request(self) -> bool:
+        return any(client.hold for client in self._clients)
+
+    @property
+    def next_due(self) -> int | None:
+        holds = (client.hold for client in self._clients if client.hold)
+        return min((hold.due for hold in holds if hold.due is not None), default=None)
 
     def close(self) -> None:
         for client in list(self._clients):
@@ -124,6 +155,8 @@ class HttpServer:
         self._clients.remove(client)
         self._selector.unregister(client.socket)
         client.socket.close()
+        if client.hold:
+            client.on_abandoned()
 
 
 class _Client:
@@ -134,17 +167,25 @@ class _Client:
         self.socket = connection
         # While a response pauses: within how many seconds it wants to go on.
         self.pause: float | None = None
+        self.hold: Hold | None = None
+        self.on_abandoned: Callable[[], None] = lambda: None
         self._handler = handler
         self._http = h11.Connection(h11.SERVER)
         self._line = ("", "")
         self._headers: dict[str, str] = {}
         self._body = bytearray()
-        self._response: Iterator[bytes | float] | None = None
+        self._response: Iterator[Part] | None = None
         self._unsent = memoryview(b"")
 
     @property
     def events(self) -> int:
         return selectors.EVENT_WRITE if self._unsent else selectors.EVENT_READ
+
+    @property
+    def may_go_on(self) -> bool:
+        if self.hold:
+            return self.hold.due is not None and self.hold.due <= self.hold.now()
+        return self.pause is not None
 
     def on_ready(self) -> bool:
         if not self._unsent:
@@ -180,9 +221,9 @@ class _Client:
                 case other:
                     return other is h11.NEED_DATA
 
-    def _send(self, response: Iterator[bytes | float]) -> bool:
+    def _send(self, response: Iterator[Part]) -> bool:
         """Whether all of it has gone."""
-        self.pause = None
+        self.pause = self.hold = None
         while True:
             try:
                 while self._unsent:
@@ -194,15 +235,19 @@ class _Client:
                     return True
                 case bytes(data):
                     self._unsent = memoryview(data)
+                case Hold() as hold:
+                    self.hold = hold
+                    return False
                 case seconds:
                     self.pause = seconds
                     return False
 
-    def _on_the_wire(self, answer: Answer) -> Iterator[bytes | float]:
+    def _on_the_wire(self, answer: Answer) -> Iterator[Part]:
         match answer:
-            case Silence():
-                yield answer.notice
-                yield from repeat(math.inf)
+            case Delayed():
+                self.on_abandoned = answer.on_abandoned
+                yield answer.hold
+                yield from self._on_the_wire(answer.answer)
             case Gradual():
                 yield self._encode(self._head(200, answer.headers))
                 for part in answer.parts:

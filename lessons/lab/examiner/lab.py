@@ -4,24 +4,36 @@ import ast
 import json
 import random
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from lessons.lab.examiner.failures import Failure, Raised, in_context
-from lessons.lab.examiner.start import Setup, Start
+from lessons.lab.examiner.scorecard import Scorecard, Talk
+from lessons.lab.examiner.setup import Setup
+from lessons.lab.examiner.start import Start
 from lessons.lab.examiner.trace import ToolUse
 from lessons.lab.examiner.worlds.rows import Database
 from lessons.lab.examiner.worlds.world import World
 from lessons.lab.values.changes import Row
 from lessons.lab.values.conversation import Conversation, LessonModel, Reply, parse_text, say
-from lessons.lab.values.faults import Fault
+from lessons.lab.values.faults import Fault, Kill
 from lessons.lab.values.job import Job
 from lessons.lab.values.program import MAIN, Place
+from lessons.lab.values.tests import TestRun
 
 # What a sound function may raise when it is called after its program has tidied up, or with
 # other names for its arguments than its schema gives.
 _TIDIED_AWAY = {"AttributeError", "NameError", "OperationalError", "ProgrammingError", "TypeError"}
+_IMPORTED = "The check imported your `main.py`."
+
+
+class _FirstStart(NamedTuple):
+    arguments: Sequence[str]
+    model: LessonModel
+    faults: Sequence[Fault]
+    kills: Sequence[Kill] = ()
 
 
 class Lab:
@@ -30,6 +42,8 @@ class Lab:
         self._setup = setup
         self._model = model
         self._starts: list[Start] = []
+        self._first = _FirstStart(job.arguments, model, job.faults)
+        self._scorecard = Scorecard(lambda: self.start(imported=True, context=_IMPORTED), model)
         self.files: Mapping[str, str] = setup.program
         self.code = setup.program.main
         self.timezone = job.timezone
@@ -38,7 +52,35 @@ class Lab:
     @cached_property
     def program(self) -> Start:
         """The first start: the one whose output and trace the learner sees."""
-        return self._new_start(self._model, self._job.faults)
+        return self._new_start(self._first.model, self._first.faults)
+
+    def set_first_start(
+        self,
+        *arguments: str,
+        model: LessonModel | None = None,
+        faults: Sequence[Fault] = (),
+        kills: Sequence[Kill] = (),
+    ) -> None:
+        self._require_no_start("The first start must be set")
+        self._first = _FirstStart(arguments, model or self._model, faults, kills)
+
+    def _run_first_start(self) -> None:
+        first = self._first
+        self.program.run(self.timezone, first.arguments, self._job.now, kills=first.kills)
+
+    def conversation(
+        self,
+        title: str,
+        *,
+        model: LessonModel | None = None,
+        faults: Sequence[Fault] = (),
+        states: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> AbstractContextManager[Talk]:
+        """A failure inside the `with` goes on the scorecard, and the requirement goes on."""
+        return self._scorecard.play(title, model, faults, states or {})
+
+    def run_tests(self, files: Mapping[str, str]) -> TestRun:
+        return self._setup.run_tests(files)
 
     @property
     def world(self) -> World:
@@ -76,12 +118,15 @@ class Lab:
         before: Callable[..., object] | None = None,
         faults: Sequence[Fault] = (),
         paced: bool = False,
+        kills: Sequence[Kill] = (),
+        imported: bool = False,
         context: str = "The check started your program again.",
     ) -> Start:
         """Start the program again, with a fresh world, and wait for its end."""
         program = self._new_start(model or self._model, faults)
+        zone, clock = timezone or self.timezone, clock or self._job.now
         try:
-            program.run(timezone or self.timezone, arguments, clock or self._job.now, before, paced)
+            program.run(zone, arguments, clock, before, paced, kills, imported)
         except Failure as failure:
             raise in_context(failure, context) from None
         return program

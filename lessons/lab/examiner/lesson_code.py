@@ -40,7 +40,7 @@ class LessonCode:
 
     @property
     def checks(self) -> list[Hook]:
-        if not (checks := self.hooks("check")):
+        if not (checks := self.hooks("check")) and not self.hooks("requirement"):
             raise TypeError("checks.py has no @check, so every program would pass.")
         return checks
 

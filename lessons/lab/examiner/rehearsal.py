@@ -14,7 +14,9 @@ from lessons.lab.examiner.model.service import Service
 from lessons.lab.examiner.places import Places
 from lessons.lab.examiner.review import review
 from lessons.lab.examiner.trace import Trace
+from lessons.lab.examiner.worlds.mcp import serve_mcp
 from lessons.lab.examiner.worlds.part import Folders
+from lessons.lab.examiner.worlds.service import Request, Response
 from lessons.lab.examiner.worlds.world import BuiltWorld, InitialWorld, World
 from lessons.lab.values.conversation import Conversation, Reply, Result, Tool, Turn
 from lessons.lab.values.job import Job
@@ -93,6 +95,11 @@ def _one_exchange() -> Exchange:
 
 def _reply(chat: Conversation) -> Reply:
     return chat.call("tool")
+
+
+def serve_a_tool(request: Request, state: object) -> Response:
+    schema = {"type": "object", "properties": {"place": {"type": "string"}}}
+    return serve_mcp(request, "warming", [Tool("measure", "Measure.", schema)])
 
 
 def use_general_model() -> None:

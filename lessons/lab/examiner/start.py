@@ -1,9 +1,6 @@
 """One start of the learner's program, as a check sees it."""
 
-import contextlib
-import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -11,49 +8,32 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ValidationError
 
 from lessons.lab.examiner import stops
-from lessons.lab.examiner.clock import Clock
-from lessons.lab.examiner.delivery import deliver
 from lessons.lab.examiner.explanations import explain_crash
 from lessons.lab.examiner.failures import Failure, Raised, in_context
 from lessons.lab.examiner.fault_crashes import after_fault, stop_after_fault
-from lessons.lab.examiner.http import Answer, HttpRequest
-from lessons.lab.examiner.model.faults import FaultyService
-from lessons.lab.examiner.model.service import is_model_call
 from lessons.lab.examiner.output import Output
 from lessons.lab.examiner.pacing import Pacer, Piece
-from lessons.lab.examiner.places import Places
+from lessons.lab.examiner.responder import Killed, Responder, Sent
+from lessons.lab.examiner.setup import Setup
 from lessons.lab.examiner.supervisor import Supervisor
-from lessons.lab.examiner.trace import ToolUse, Trace
+from lessons.lab.examiner.trace import Attempt, ToolUse, Trace
 from lessons.lab.examiner.worlds.disk import read_plain_file
 from lessons.lab.examiner.worlds.part import Folders
 from lessons.lab.examiner.worlds.rows import Database
-from lessons.lab.examiner.worlds.world import BuiltWorld, InitialWorld, World
+from lessons.lab.examiner.worlds.world import BuiltWorld, World
 from lessons.lab.values import probes
 from lessons.lab.values.conversation import Conversation, LessonModel, Reply, Tool
 from lessons.lab.values.crashes import Crash
-from lessons.lab.values.faults import Fault, FaultKind
-from lessons.lab.values.program import Program
+from lessons.lab.values.events import RestartStep
+from lessons.lab.values.faults import Fault, Kill
+from lessons.lab.values.mcp import McpMessage
+from lessons.lab.values.order import Order
 from lessons.lab.values.report import Verdict
 from lessons.sandbox import folders
 from lessons.sandbox.config import KIB
 from lessons.sandbox.frames import Frame
-from lessons.sandbox.server import Cell
 
 _FILE_BYTES = 64 * KIB
-_MOST_LOOKING_SECONDS = 3
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What all the starts of one run share."""
-
-    program: Program
-    given: Mapping[str, str]
-    places: Places
-    world: InitialWorld
-    model_calls: int
-    cell: Cell
-    clock: Clock
 
 
 class _Answer(BaseModel):
@@ -68,14 +48,14 @@ class Start:
     def __init__(self, setup: Setup, model: LessonModel, faults: Sequence[Fault] = ()) -> None:
         self._setup = setup
         self._limits = setup.cell.limits
-        self._faults = faults
-        self._service = FaultyService(model, faults)
-        self._pacer: Pacer | None = None
-        self._looking_seconds = 0.0
-        self._supervisor = Supervisor(setup.cell, setup.clock, self._serve, setup.places)
+        self._responder = Responder(setup, model, faults)
+        self._supervisor = self._new_supervisor()
         self._world = BuiltWorld(setup.world, Folders(self._supervisor.folder, setup.cell.folder))
-        self.last_call = self.trace = Trace(self._world.last)
+        self._responder.world = self._world
+        self.initial_world = self._world.last
+        self.trace = self._responder.trace = Trace(self._world.last)
         self.printed = self._supervisor.output
+        self.times_killed = 0
 
     def run(
         self,
@@ -84,29 +64,71 @@ class Start:
         clock: datetime | None = None,
         before: Callable[..., object] | None = None,
         paced: bool = False,
+        kills: Sequence[Kill] = (),
+        imported: bool = False,
     ) -> None:
         if paced:
-            self._pacer = Pacer(self._supervisor.activity)
-            self._supervisor.on_output = self._pacer.note_output
+            self._responder.pacer = pacer = Pacer(lambda: self._supervisor.activity())
+            self._supervisor.on_output = pacer.note_output
         self._zone = ZoneInfo(timezone)
+        self._origin = clock or datetime.now(UTC)
         self._skew = clock - datetime.now(UTC) if clock else timedelta()
         self.began = self.now()
         server = self._supervisor.server
         addresses = server.environment | self._world.environment(server.url)
-        order = {
-            "program": dict(self._setup.program),
-            "given": self._setup.given,
-            "arguments": list(arguments),
-            "environment": {**addresses, "TZ": timezone},
-            "clock": clock.timestamp() if clock else None,
-            "before": probes.pack(before) if before else None,
-            "has_timeouts": any(fault.kind is FaultKind.TIMEOUT for fault in self._faults),
-        }
+        self._order = Order(
+            program=dict(self._setup.program),
+            given=dict(self._setup.given),
+            environment={**addresses, "TZ": timezone},
+            before=probes.pack(before) if before else None,
+            is_imported=imported,
+        )
+        self._run_to_its_end(arguments, kills)
+
+    def restart(
+        self,
+        *arguments: str,
+        kills: Sequence[Kill] = (),
+        context: str = "The check started your program again, on the world that it had left.",
+    ) -> None:
+        """`last_call` then has what it did."""
+        self._responder.trace = Trace(self._world.last)
+        self._replace_process(Output(self._limits.output_kib), was_killed=False)
         try:
-            status = self._ask(order).status
+            self._run_to_its_end(arguments, kills)
+        except Failure as failure:
+            raise in_context(failure, context) from None
+
+    def change(
+        self,
+        model: LessonModel,
+        faults: Sequence[Fault] = (),
+        states: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> None:
+        """Gives the calls that follow another model, other faults, and more in services' states."""
+        if faults and not self._responder.timekeeper:
+            raise RuntimeError("Faults that begin after a start need simulated_clock = true.")
+        self._responder.model.change(model, faults)
+        for service, state in (states or {}).items():
+            self._world.services[service].update(state)
+
+    def end(self) -> None:
+        self._supervisor.end()
+
+    def _run_to_its_end(self, arguments: Sequence[str], kills: Sequence[Kill]) -> None:
+        try:
+            for kill in [*kills, None]:
+                self._responder.kill_at(kill)
+                try:
+                    status = self._ask(self._order_for(arguments)).status
+                    break
+                except Killed:
+                    self.times_killed += 1
+                    self._replace_process(self._supervisor.output, was_killed=True)
         finally:
+            self._responder.kill_at(None)
             self.ended = self.now()
-            self._note_world()
+            self._responder.note_world()
         # Under Landlock the limit is watched from outside, and a quick program can outrun that.
         if folders.is_over_limit(self._supervisor.folder, self._limits):
             raise stops.files(self._limits)
@@ -117,6 +139,58 @@ class Start:
                 verdict=Verdict.CRASHED,
             )
         self.read_world()
+
+    def _order_for(self, arguments: Sequence[str]) -> Frame:
+        self._order.arguments = list(arguments)
+        if timekeeper := self._responder.timekeeper:
+            self._order.clock = self._origin.timestamp()
+            self._order.milliseconds = timekeeper.milliseconds
+        elif self._skew:
+            self._order.clock = self.now().timestamp()
+        return self._order.model_dump()
+
+    def _new_supervisor(self, after: Supervisor | None = None) -> Supervisor:
+        setup, responder = self._setup, self._responder
+        return Supervisor(
+            setup.cell, setup.clock, responder.answer, setup.places, responder.timekeeper, after
+        )
+
+    def _replace_process(self, output: Output, was_killed: bool) -> None:
+        old = self._supervisor
+        self._supervisor = self._new_supervisor(after=old)
+        self._supervisor.output, self._supervisor.on_output = output, old.on_output
+        self._responder.note_world()
+        self.last_call.steps.append(RestartStep(was_killed=was_killed))
+        self.last_call.calls_before = self.last_call.model_calls
+
+    @property
+    def last_call(self) -> Trace:
+        return self._responder.trace
+
+    @property
+    def last_output(self) -> str:
+        return self._supervisor.output.text()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._supervisor.has_ended
+
+    @property
+    def sent(self) -> list[Sent]:
+        return self._responder.sent
+
+    @property
+    def seconds(self) -> float:
+        """On the simulated clock."""
+        return self._responder.seconds or 0
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return self.trace.attempts
+
+    @property
+    def mcp_messages(self) -> list[McpMessage]:
+        return self.trace.mcp_messages
 
     @property
     def was_killed(self) -> bool:
@@ -160,9 +234,9 @@ class Start:
     @property
     def streams(self) -> list[list[Piece]]:
         """Each stream's pieces of text, and what it printed of each before the next was sent."""
-        if not self._pacer:
+        if not self._responder.pacer:
             raise RuntimeError("Only a start with paced=True has streams.")
-        return self._pacer.streams
+        return self._responder.pacer.streams
 
     def uses_of(self, name: str) -> list[ToolUse]:
         return self.trace.uses_of(name)
@@ -180,6 +254,10 @@ class Start:
 
     def now(self) -> datetime:
         """What the program's clock says, in its time zone."""
+        if self._responder.timekeeper:
+            return (self._origin.astimezone(UTC) + timedelta(0, self.seconds)).astimezone(
+                self._zone
+            )
         return (datetime.now(UTC) + self._skew).astimezone(self._zone)
 
     def read_file(self, name: str) -> str | None:
@@ -195,26 +273,31 @@ class Start:
 
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         """Call one of the program's functions. Arguments and result are plain data."""
-        shown = ", ".join([*map(repr, args), *(f"{key}={v!r}" for key, v in kwargs.items())])
+        return self.call_into(Trace(self._world.last), name, args, kwargs)
+
+    def call_into(
+        self, trace: Trace, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> Any:
         try:
-            return self._ask_after_the_end({"function": name, "args": args, "kwargs": kwargs})
+            return self._ask_later({"function": name, "args": args, "kwargs": kwargs}, trace)
         except Failure as failure:
             if isinstance(failure, Raised) and not self.defines(name):
                 raise Failure(f"Your program has no function named `{name}`.") from None
-            raise in_context(failure, f"The check called `{name}({shown:.120})`.") from None
+            shown = call_in_words(name, args, kwargs, chars=120)
+            raise in_context(failure, f"The check called `{shown}`.") from None
 
     def probe(self, function: Callable[..., object], /, *args: Any, **kwargs: Any) -> Any:
         """Run a self-contained function in the program's process, with its module as argument."""
         request = {"probe": probes.pack(function), "args": args, "kwargs": kwargs}
         try:
-            return self._ask_after_the_end(request)
+            return self._ask_later(request, Trace(self._world.last))
         except Failure as failure:
             raise in_context(failure, "The check tried your code.") from None
 
-    def _ask_after_the_end(self, request: Frame) -> Any:
+    def _ask_later(self, request: Frame, trace: Trace) -> Any:
         # What a check's own call prints or sends is no part of this start's record.
         self._supervisor.output = Output(self._limits.output_kib)
-        self.last_call = Trace(self._world.last)
+        self._responder.trace, trace.calls_before = trace, trace.model_calls
         return self._ask(request).value
 
     def _ask(self, request: Frame) -> _Answer:
@@ -236,29 +319,10 @@ class Start:
             raise Raised(after_fault(usual, crash, exchanges, places), crash)
         return answer
 
-    def _serve(self, request: HttpRequest) -> Answer:
-        ask_the_service = self._world.service_for(request)
-        # Before a service's answer, a look only puts the trace in order. Checks need the others.
-        if not ask_the_service or self._looking_seconds < _MOST_LOOKING_SECONDS:
-            began = time.thread_time()
-            self._note_world()
-            self._looking_seconds += time.thread_time() - began
-        if ask_the_service:
-            return ask_the_service()
-        trace = self.last_call
-        if not is_model_call(request.method, request.target):
-            if len(trace.other_requests) >= self._limits.service_calls:
-                raise stops.other_requests(self._limits.service_calls)
-        elif len(trace.exchanges) >= self._setup.model_calls:
-            raise stops.model_calls(self._setup.model_calls, trace.exchanges)
-        exchange = self._service.answer(request.method, request.target, request.body)
-        trace.note_exchange(exchange)
-        return deliver(exchange, self._pacer)
 
-    def _note_world(self) -> None:
-        # In mid-run a thread may be writing. A world that stays unreadable fails at the end.
-        with contextlib.suppress(Failure):
-            self.last_call.note_world(self.read_world())
+def call_in_words(name: str, args: Sequence[Any], kwargs: Mapping[str, Any], chars: int) -> str:
+    shown = ", ".join([*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())])
+    return f"{name}({shown[:chars]})"
 
 
 def _defines(program: object, names: list[str]) -> bool:

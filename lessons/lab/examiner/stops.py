@@ -4,7 +4,7 @@ import errno
 import signal
 from collections.abc import Sequence
 
-from lessons.lab.examiner.failures import Failure
+from lessons.lab.examiner.failures import AT_THE_TIME_LIMIT, Failure
 from lessons.lab.examiner.model.exchange import Exchange
 from lessons.lab.examiner.places import Places
 from lessons.lab.values.crashes import Crash
@@ -28,14 +28,14 @@ def at_place(failure: Failure, place: Place | None, places: Places) -> Failure:
 
 def wall_time(limits: Limits) -> Failure:
     return _stopped(
-        f"Your program was stopped at the time limit of {limits.wall_seconds} s of wall time.",
+        f"Your program was {AT_THE_TIME_LIMIT} of {limits.wall_seconds} s of wall time.",
         "Look for a loop that never ends, a long sleep, or a thread that never finishes.",
     )
 
 
 def cpu_time(limits: Limits) -> Failure:
     return _stopped(
-        f"Your program was stopped at the time limit of {limits.cpu_seconds} s of CPU.",
+        f"Your program was {AT_THE_TIME_LIMIT} of {limits.cpu_seconds} s of CPU.",
         "Look for a loop that never ends. What has to change for it to stop?",
     )
 
@@ -74,6 +74,27 @@ def service_calls(limit: int) -> Failure:
     )
 
 
+def waits(limit: int) -> Failure:
+    return _stopped(
+        f"Your program was stopped at the limit of {limit:,} waits on the simulated clock.",
+        "Look for a loop that keeps sleeping. What has to change for it to stop?",
+    )
+
+
+def test_runs(limit: int) -> Failure:
+    return _stopped(
+        f"Your program was stopped at the limit of {limit} test runs.",
+        "Look for a loop that keeps changing files and testing them. When should it give up?",
+    )
+
+
+def mcp_messages(limit: int) -> Failure:
+    return _stopped(
+        f"Your program was stopped at the limit of {limit} requests to its own MCP servers.",
+        "Look for a loop that keeps asking. When should it give up?",
+    )
+
+
 def changed_rows(limit: int, table: str) -> Failure:
     return _stopped(
         f"Your program is over the limit of {limit:,} added or changed rows, in the table {table}.",
@@ -108,7 +129,9 @@ def limit_behind(crash: Crash, limits: Limits) -> Failure | None:
     if errno.ECHILD in errnos or (errnos and {"subprocess", "multiprocessing"} & {*crash.packages}):
         return _stopped(
             "Your program tried to start a child process, and the sandbox allows none.",
-            "Do the work in this program. Threads are allowed.",
+            "Give an MCP `Client` the server object itself, in place of a command."
+            if {"mcp", "fastmcp"} & {*crash.packages}
+            else "Do the work in this program. Threads are allowed.",
         )
     if errnos & _NO_NETWORK or "gaierror" in crash.kinds:
         return _stopped(

@@ -12,6 +12,7 @@ from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.http import Handler, HttpServer
 from lessons.lab.examiner.output import Output
 from lessons.lab.examiner.places import Places
+from lessons.lab.examiner.timekeeper import Timekeeper
 from lessons.lab.values.program import Place
 from lessons.sandbox import folders
 from lessons.sandbox.config import KIB
@@ -32,11 +33,23 @@ _DRAIN_READS = 16
 
 
 class Supervisor:
-    def __init__(self, cell: Cell, clock: Clock, handler: Handler, places: Places) -> None:
+    def __init__(
+        self,
+        cell: Cell,
+        clock: Clock,
+        handler: Handler,
+        places: Places,
+        timekeeper: Timekeeper | None = None,
+        after: "Supervisor | None" = None,
+    ) -> None:
+        """It has the folder of the one that it comes `after`, whose process is ended."""
+        if after:
+            after.end()
+        self._timekeeper = timekeeper
         self._places = places
         self._cell = cell
         self._clock = clock
-        self._process = cell.launcher.take()
+        self._process = cell.launcher.take(after._process if after else None)
         self._selector = selectors.PollSelector()
         self._ended: Failure | None = None
         self._cpu_charged = 0.0
@@ -52,6 +65,20 @@ class Supervisor:
         self._watch(self._process.output, self._read_output)
         self._watch(self._process.channel.socket, self._process.channel.fill)
         self._watch(self._process.stacks, self._give_up)
+        if timekeeper:
+            timekeeper.forget_question()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._ended is not None
+
+    def end(self) -> None:
+        """As a power cut would: the program tidies nothing."""
+        if not self._ended:
+            self._cell.launcher.end(self._process)
+            self._ended = Failure("The check had already ended your program.")
+        self.server.close()
+        self._process.close()
 
     def ask(self, request: Frame) -> Frame:
         """Raises a Failure, now and from then on, if the process dies or must be stopped."""
@@ -80,13 +107,19 @@ class Supervisor:
         while (frame := self._process.channel.decoder.pop()) is None:
             if clock.seconds_left <= 0:
                 raise TimeoutError
-            clock.note_wait(self.server.turn(clock.until_next_look), self._own_share)
+            clock.note_wait(self._turn(), self._own_share)
         return frame
+
+    def _turn(self) -> float:
+        if self._timekeeper:
+            return self._timekeeper.turn(self.server, self._process.clock, self.activity)
+        return self.server.turn(self._clock.until_next_look)
 
     def _own_share(self, seconds: float) -> float:
         now = self.activity()
         computed, self._cpu_charged = now.cpu_seconds - self._cpu_charged, now.cpu_seconds
-        return seconds if now.is_asleep and not self.server.is_awaited else min(computed, seconds)
+        awaits_us = self.server.is_awaited or (self._timekeeper and not self._timekeeper.is_stuck)
+        return seconds if now.is_asleep and not awaits_us else min(computed, seconds)
 
     def _connect(self) -> None:
         try:

@@ -4,25 +4,37 @@ import os
 import selectors
 import socket
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from lessons.lab.examiner.delivery import deliver
 from lessons.lab.examiner.http import Answer, HttpRequest, HttpServer
 from lessons.lab.examiner.model.exchange import Exchange
-from lessons.lab.examiner.model.faults import FaultyService
+from lessons.lab.examiner.model.service import Service
+from lessons.lab.examiner.worlds.part import Folders
+from lessons.lab.examiner.worlds.service import Answer as ServiceAnswer
+from lessons.lab.examiner.worlds.world import BuiltWorld, InitialWorld
 from lessons.lab.values.conversation import LessonModel
-from lessons.lab.values.faults import Fault
+from lessons.lab.values.world import WorldSource
+from lessons.sandbox.config import Limits
 
 
 @contextmanager
-def practice_model(model: LessonModel, faults: Sequence[Fault] = ()) -> Iterator[list[Exchange]]:
-    """Serve the practice model from a thread, to the SDKs in this process."""
+def practice_model(
+    model: LessonModel, services: Mapping[str, ServiceAnswer] | None = None
+) -> Iterator[list[Exchange]]:
+    """Serve the practice model and services from a thread, to the clients in this process."""
+    initial = InitialWorld(WorldSource(), services or {}, (), Limits())
+    world = BuiltWorld(initial, Folders(Path(), Path()))
     exchanges: list[Exchange] = []
-    service = FaultyService(model, faults)
+    service = Service(model)
     done = threading.Event()
 
     def handle(request: HttpRequest) -> Answer:
+        running, target = world.service_for(request)
+        if running:
+            return running.serve(request, target, 0, lambda folder: None)
         exchanges.append(exchange := service.answer(request.method, request.target, request.body))
         return deliver(exchange)
 
@@ -39,7 +51,7 @@ def practice_model(model: LessonModel, faults: Sequence[Fault] = ()) -> Iterator
     selector.register(listener, selectors.EVENT_READ, accept)
     server = HttpServer(selector, handle, listener.getsockname())
     thread = threading.Thread(target=pump)
-    environment = server.environment
+    environment = server.environment | world.environment(server.url)
     os.environ.update(environment)
     thread.start()
     try:

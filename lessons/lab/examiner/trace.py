@@ -1,17 +1,23 @@
 """What the examiner saw an agent do: its requests, its tools and its changes to the world."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from pydantic import ValidationError
 
 from lessons.lab.examiner.model.exchange import Exchange
 from lessons.lab.examiner.model.protocol import Json
 from lessons.lab.examiner.text_budget import TextBudget
 from lessons.lab.examiner.worlds.rows import Database
+from lessons.lab.examiner.worlds.service import mcp_step
 from lessons.lab.examiner.worlds.world import World
 from lessons.lab.values.changes import RowChange
 from lessons.lab.values.conversation import Conversation, Reply, Result
+from lessons.lab.values.events import WaitStep
 from lessons.lab.values.faults import FaultKind
+from lessons.lab.values.mcp import McpMessage
 from lessons.lab.values.report import (
     ReplyStep,
     RequestStep,
@@ -58,6 +64,40 @@ class ToolUse:
 
 
 @dataclass
+class Attempt:
+    """One request for a reply, whatever came of it."""
+
+    exchange: Exchange
+    # In seconds on the simulated clock.
+    at: float
+    # The program hung up before the reply was complete, or gave up waiting for one.
+    was_abandoned: bool = False
+
+    @property
+    def chat(self) -> Conversation | None:
+        return self.exchange.chat
+
+    @property
+    def reply(self) -> Reply | None:
+        return self.exchange.reply
+
+    @property
+    def fault(self) -> FaultKind | None:
+        return self.exchange.fault
+
+    @property
+    def status(self) -> int | None:
+        return None if self.fault is FaultKind.TIMEOUT else self.exchange.status
+
+    @property
+    def usage(self) -> Json:
+        return dict(self.exchange.response.get("usage") or {})
+
+    def abandon(self) -> None:
+        self.was_abandoned = True
+
+
+@dataclass
 class Trace:
     world: World
     # The model calls; the requests that are no conversation; and whichever has the latest.
@@ -67,6 +107,13 @@ class Trace:
     uses: list[ToolUse] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     step_of: dict[ToolUse, int] = field(default_factory=dict)
+    attempts: list[Attempt] = field(default_factory=list)
+    mcp_messages: list[McpMessage] = field(default_factory=list)
+    # How many the program's own servers have told of.
+    mcp_notes: int = 0
+    # The model calls that do not count towards the limit: those before a restart or a call.
+    calls_before: int = 0
+    _wire_chars: int = _WIRE_CHARS
     _waiting: dict[str, ToolUse] = field(default_factory=dict)
     _last_chat: Conversation | None = None
     _budget: TextBudget = field(default_factory=lambda: TextBudget(_TRACE_CHARS))
@@ -101,12 +148,29 @@ class Trace:
 
     def note_world(self, world: World) -> None:
         self.steps += world.steps_since(self.world, self._budget)
+        self.mcp_messages += world.mcp_messages_since(self.world)
         self.world = world
 
-    def note_exchange(self, exchange: Exchange) -> None:
+    def note_wait(self, seconds: float, is_for_an_answer: bool) -> None:
+        last = self.steps[-1] if self.steps else None
+        if isinstance(last, WaitStep) and last.is_for_an_answer == is_for_an_answer:
+            last.seconds = round(last.seconds + seconds, 3)
+        elif seconds:
+            self.steps.append(WaitStep(seconds=seconds, is_for_an_answer=is_for_an_answer))
+
+    def note_mcp(self, note: bytes) -> None:
+        self.mcp_notes += 1
+        with suppress(ValidationError):  # Too long a one has been cut.
+            self.mcp_messages.append(McpMessage.model_validate_json(note))
+            self.steps.append(mcp_step(self.mcp_messages[-1], self._budget))
+
+    def note_exchange(self, exchange: Exchange, at: float | None = None) -> Attempt:
+        attempt = Attempt(exchange, at or 0)
+        if not exchange.summary:
+            self.attempts.append(attempt)
         self.like_the_last = self.other_requests if exchange.summary else self.exchanges
         self.like_the_last.append(exchange)
-        request = RequestStep(number=len(self.like_the_last))
+        request = RequestStep(number=len(self.like_the_last), at=at)
         chat, reply = exchange.chat, exchange.reply
         if chat:
             for turn in chat.turns:
@@ -121,10 +185,14 @@ class Trace:
         request.fault = None if reply else exchange.fault
         # Hundreds of texts to embed must leave room for the conversation.
         budget = self._other_budget if exchange.summary else self._budget
-        request.wire = budget.clip(exchange.request.decode(errors="replace"), _WIRE_CHARS)
+        request.wire = self._wire(exchange.request.decode(errors="replace"), budget)
         self.steps.append(request)
         if reply:
             self._note_reply(reply, exchange)
+        return attempt
+
+    def _wire(self, text: str, budget: TextBudget) -> str:
+        return budget.clip(text, self._wire_chars) if self._wire_chars else ""
 
     def _note_reply(self, reply: Reply, exchange: Exchange) -> None:
         wire = json.dumps(exchange.response, ensure_ascii=False)
@@ -137,7 +205,7 @@ class Trace:
             thinking=self._budget.clip(thinking),
             reasons=[self._budget.clip(why) for why in reply.reasons[:_REASONS]],
             fault=exchange.fault,
-            wire=self._budget.clip(wire, _WIRE_CHARS),
+            wire=self._wire(wire, self._budget),
         )
         self.steps.append(step)
         for call in reply.calls:

@@ -29,7 +29,8 @@ import time_machine
 from lessons.lab.learner.crashes import describe
 from lessons.lab.learner.files import ProgramFiles
 from lessons.lab.learner.plain import to_plain
-from lessons.lab.learner.timeouts import skip_waits
+from lessons.lab.learner.simulated_clock import simulate
+from lessons.lab.values.order import Order
 from lessons.lab.values.probes import unpack
 from lessons.lab.values.program import MAIN
 from lessons.sandbox.config import KIB, MIB
@@ -76,12 +77,16 @@ def prepare(stacks: int, connector: socket.socket) -> None:
         del sys.modules[name]
 
 
-def run(channel: Channel) -> NoReturn:
+def run(channel: Channel, clock: socket.socket) -> NoReturn:
     folder = Path.cwd()
     channel.send({"folder": str(folder)})
-    order = channel.receive()
-    files = ProgramFiles(folder, order["program"], order["given"])
+    order = Order.model_validate(channel.receive())
+    files = ProgramFiles(folder, order.program, order.given)
     program = _become_main(order, files)
+    if order.milliseconds is not None:
+        simulate(clock, order.milliseconds, order.clock or 0)
+    elif order.clock is not None:
+        time_machine.travel(order.clock).start()
 
     def finish(status: object) -> NoReturn:
         channel.send({"status": status})
@@ -102,25 +107,25 @@ def run(channel: Channel) -> NoReturn:
     finish(status)
 
 
-def _become_main(order: Frame, files: ProgramFiles) -> types.ModuleType:
-    os.environ.update(order["environment"], HOME=str(files.folder), TMPDIR=str(files.folder))
+def _become_main(order: Order, files: ProgramFiles) -> types.ModuleType:
+    os.environ.update(order.environment, HOME=str(files.folder), TMPDIR=str(files.folder))
     time.tzset()
-    if order["clock"] is not None:
-        time_machine.travel(order["clock"]).start()
-    if order["has_timeouts"]:
-        skip_waits()
-    sys.argv = [MAIN, *order["arguments"]]
+    sys.argv = [MAIN, *order.arguments]
     threading.excepthook = partial(_print_thread_crash, files)
     source = files.own[MAIN]
     linecache.cache[MAIN] = (len(source), None, io.StringIO(source).readlines(), MAIN)
-    return files.install()
+    program = files.install()
+    if order.is_imported:
+        program.__name__ = "main"
+        sys.modules["main"] = program
+    return program
 
 
-def _execute(order: Frame, program: types.ModuleType) -> int:
-    if order["before"]:
-        unpack(order["before"])(program)
+def _execute(order: Order, program: types.ModuleType) -> int:
+    if order.before:
+        unpack(order.before)(program)
     try:
-        exec(compile(order["program"][MAIN], MAIN, "exec", dont_inherit=True), vars(program))
+        exec(compile(order.program[MAIN], MAIN, "exec", dont_inherit=True), vars(program))
     except SystemExit as leaving:
         if leaving.code is None or isinstance(leaving.code, int):
             return (leaving.code or 0) % 256

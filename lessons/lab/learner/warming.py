@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import unittest  # noqa: F401 - for the tests that an examiner has run
 import warnings
 import zoneinfo
 from collections.abc import Iterator

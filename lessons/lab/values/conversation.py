@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from lessons.lab.values.faults import Provider
 from lessons.lab.values.schemas import example, schema_in
 
 CHARS_PER_TOKEN = 4
@@ -153,6 +154,8 @@ class Conversation:
     prefill: str = ""
     # The names of the request's fields that have no place above.
     other_fields: tuple[str, ...] = ()
+    # Whose protocol carried it.
+    provider: Provider = "anthropic"
 
     @property
     def question(self) -> str:

@@ -1,11 +1,11 @@
 """The ways in which a model can be made to misbehave."""
 
 from enum import StrEnum
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-# All that a request which is to time out is ever sent. An HTTP client ignores it and waits on.
-NO_ANSWER = b"HTTP/1.1 102 Processing\r\n\r\n"
+Provider = Literal["anthropic", "openai"]
 
 
 class FaultKind(StrEnum):
@@ -46,3 +46,22 @@ class Fault(BaseModel):
     kind: FaultKind
     # It strikes this many of the first requests that it can apply to. None: all of them.
     times: int | None = Field(default=1, ge=1)
+    # It first lets this many of them pass.
+    after: int = Field(default=0, ge=0, exclude_if=lambda after: not after)
+    # None: it strikes both.
+    provider: Provider | None = Field(default=None, exclude_if=lambda name: not name)
+    # The seconds that a rate limit's header asks for.
+    retry_after: int = Field(default=1, ge=0, exclude_if=lambda seconds: seconds == 1)
+
+
+class Kill(BaseModel):
+    """The program dies as it waits for one request's answer, and is started again."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    # Counted from 1, since the program was last started.
+    request: int = Field(default=1, ge=1)
+    # Which requests count: those to "model", to the service of this name, or all.
+    to: str | None = None
+    # Whether the other side acts on it. The answer never arrives either way.
+    is_carried_out: bool = True

@@ -28,6 +28,8 @@ class Job(BaseModel):
     arguments: list[str] = []
     # How the model misbehaves in the first start.
     faults: list[Fault] = []
+    simulated_clock: bool = False
+    context_window: int | None = None
 
 
 class Outcome(BaseModel):

@@ -11,6 +11,7 @@ from lessons.lab.values import invisible
 FORMAT = 1
 MAX_ORDER = 100_000
 MAX_MODEL_CALLS = 500
+MAX_WINDOW = 250_000
 SLUG = r"^[-a-zA-Z0-9_]{1,50}$"
 # No lesson may be given this slug. One that a site already has under it stays.
 PLAYGROUND = "playground"
@@ -48,6 +49,10 @@ class LessonManifest(_Manifest):
     keeps: list[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]] = Field([], max_length=8)
     # Whether the editor lets a learner add, rename and delete files. None: if it has a starter/.
     add_files: bool | None = None
+    # Whether waiting and the model's latency take simulated time, and so no real time.
+    simulated_clock: bool = False
+    # The most tokens that the model reads in one request.
+    context_window: int | None = Field(default=None, ge=1, le=MAX_WINDOW)
     limits: LessonLimits = LessonLimits()
     listed: bool = True
     former_slugs: list[Annotated[str, StringConstraints(pattern=SLUG)]] = []

@@ -7,8 +7,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, JsonValue, computed_field
 
 from lessons.lab.values.changes import ChangeStep
+from lessons.lab.values.events import EventStep
 from lessons.lab.values.faults import FaultKind
+from lessons.lab.values.pictures import Picture
 from lessons.lab.values.program import Place
+from lessons.lab.values.recordings import Recordings
 from lessons.lab.values.text import Text
 from lessons.lab.values.upgrades import VERSION, upgraded
 from lessons.lab.values.views import DatabaseView, Table, View
@@ -48,6 +51,8 @@ class RequestStep(BaseModel):
     # One that was asked for, and kept the request from being answered.
     fault: FaultKind | None = None
     wire: Text = ""
+    # When it was sent, in seconds on the simulated clock.
+    at: float | None = None
 
 
 class ReplyStep(BaseModel):
@@ -75,7 +80,7 @@ class ToolResultStep(BaseModel):
 
 
 Step = Annotated[
-    RequestStep | ReplyStep | ToolCallStep | ToolResultStep | ChangeStep,
+    RequestStep | ReplyStep | ToolCallStep | ToolResultStep | ChangeStep | EventStep,
     Field(discriminator="kind"),
 ]
 
@@ -90,6 +95,31 @@ class Remark(BaseModel):
     @property
     def place(self) -> Place | None:
         return Place(self.file, self.line or 1) if self.file else None
+
+
+class Scenario(BaseModel):
+    """One conversation that a requirement played."""
+
+    title: Text
+    passed: bool
+    message: Text = ""
+    hint: Text = ""
+    # Only of one that failed.
+    trace: list[Step] = []
+
+
+class Score(BaseModel):
+    requirement: Text
+    # None: it was not reached.
+    passed: bool | None = None
+    # Of a failure outside any conversation.
+    message: Text = ""
+    hint: Text = ""
+    conversations: list[Scenario] = []
+
+    @property
+    def passes(self) -> int:
+        return sum(each.passed for each in self.conversations)
 
 
 class Report(BaseModel):
@@ -107,6 +137,9 @@ class Report(BaseModel):
     trace: list[Step] = []
     world: list[View] = []
     files: dict[str, Text] = {}
+    pictures: list[Picture] = []
+    scorecard: list[Score] = []
+    recordings: Recordings | None = None
     duration_ms: float = 0
 
     @computed_field  # type: ignore[prop-decorator]
@@ -117,6 +150,15 @@ class Report(BaseModel):
     @property
     def databases(self) -> list[DatabaseView]:
         return [view for view in self.world if isinstance(view, DatabaseView)]
+
+    @property
+    def requirements_met(self) -> int:
+        return sum(bool(score.passed) for score in self.scorecard)
+
+    @property
+    def plain_checks(self) -> list[CheckResult]:
+        """The requirements come last among the checks, and have the scorecard."""
+        return self.checks[: len(self.checks) - len(self.scorecard)]
 
     @property
     def has_replies(self) -> bool:

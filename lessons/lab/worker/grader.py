@@ -4,7 +4,7 @@ import logging
 import re
 import secrets
 import zoneinfo
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from importlib import resources
@@ -27,6 +27,9 @@ logger = logging.getLogger(__name__)
 # How long an examiner may be silent, beyond the time that its program may take.
 _EXAMINER_SECONDS = 5
 _FAULT_CHARS = 3000
+_LARGER_LIBRARY = re.compile(
+    r"(?m)^[ \t]*(?:from|import)[ \t][\w \t.,]{0,200}?\b(?:mcp|fastmcp|numpy|opentelemetry)\b"
+)
 ENVIRONMENT = {
     "ANTHROPIC_API_KEY": "practice",
     "OPENAI_API_KEY": "practice",
@@ -55,6 +58,11 @@ def _timezones() -> dict[str, str]:
     return {name.casefold(): name for name in zoneinfo.available_timezones() - {"localtime"}}
 
 
+def needs_larger_sandbox(files: Mapping[str, str]) -> bool:
+    """A wrong guess only costs time: either can import every library."""
+    return any(_LARGER_LIBRARY.search(text) for name, text in files.items() if name.endswith(".py"))
+
+
 def refusal(error: ProgramError) -> Report:
     """For a program that cannot be run at all."""
     is_a_limit = isinstance(error, TooLarge | TooManyFiles)
@@ -65,13 +73,19 @@ class Grader:
     def __init__(self, config: Config) -> None:
         self.limits = config.limits
         self.sandbox = Sandbox("lessons.lab.warm", config, ENVIRONMENT)
+        # Started when first wanted. Its libraries would slow every start and run of the other.
+        self.larger_sandbox = Sandbox("lessons.lab.warm_larger", config, ENVIRONMENT)
 
     def __enter__(self) -> Self:
         self.sandbox.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.sandbox.close()
+        self.larger_sandbox.close()
 
     def grade(
         self,
@@ -108,15 +122,19 @@ class Grader:
             graded=graded,
             arguments=list(arguments),
             faults=list(faults),
+            simulated_clock=lesson.manifest.simulated_clock,
+            context_window=lesson.manifest.context_window,
         )
+        is_larger = needs_larger_sandbox({**lesson.given, **program})
+        sandbox = self.larger_sandbox if is_larger else self.sandbox
         try:
-            self.sandbox.start()
+            sandbox.start()
         except SandboxError as error:
             return Report.unavailable(str(error))
         try:
-            outcome = self._examine(job, relay, on_long)
+            outcome = self._examine(sandbox, job, relay, on_long)
             if outcome.is_in_doubt and not relay:  # A real model's calls would be paid for twice.
-                outcome = self._examine(job, relay, on_long)
+                outcome = self._examine(sandbox, job, relay, on_long)
             return outcome.report
         except (SandboxError, ValidationError) as error:
             # The details may quote the lesson's checks, so they are for staff alone.
@@ -126,11 +144,11 @@ class Grader:
             return Report.unavailable("The fault has been logged for staff.")
 
     def _examine(
-        self, job: Job, relay: Relay | None, on_long: Callable[[], None] | None
+        self, sandbox: Sandbox, job: Job, relay: Relay | None, on_long: Callable[[], None] | None
     ) -> Outcome:
         seconds = (job.live_seconds or self.limits.wall_seconds) + _EXAMINER_SECONDS
         answer = relay.answer if relay else None
-        frame = self.sandbox.run(job.model_dump(mode="json"), seconds, answer, on_long)
+        frame = sandbox.run(job.model_dump(mode="json"), seconds, answer, on_long)
         return Outcome.model_validate(frame)
 
 

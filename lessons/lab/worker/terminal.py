@@ -12,6 +12,7 @@ from lessons.lab.values.report import (
     ReplyStep,
     Report,
     RequestStep,
+    Score,
     Step,
     ToolCallStep,
     ToolResultStep,
@@ -28,7 +29,9 @@ def describe(name: str, report: Report, with_trace: bool = False) -> str:
         f"{name}: {report.verdict} ({report.duration_ms:.0f} ms)",
         indent(report.output.rstrip("\n"), "  | ", lambda _: True) if report.output else "",
         indent("\n".join(steps), "  "),
-        "\n".join(f"  {_MARKS[check.passed]}  {check.name}" for check in report.checks),
+        *(indent("\n".join([each.title, *each.lines()]), "  ") for each in report.pictures),
+        "\n".join(f"  {_MARKS[check.passed]}  {check.name}" for check in report.plain_checks),
+        "\n".join(line for score in report.scorecard for line in _score(score, with_trace)),
         "\n".join(filter(None, [report.message, place, report.hint and f"Hint: {report.hint}"])),
         "\n".join(map(_remark, report.remarks)),
     ]
@@ -36,6 +39,18 @@ def describe(name: str, report: Report, with_trace: bool = False) -> str:
     return (
         _CONTROL.sub(lambda found: ascii(found[0])[1:-1], "\n\n".join(filter(None, parts))) + "\n"
     )
+
+
+def _score(score: Score, with_trace: bool) -> Iterator[str]:
+    count = f" ({score.passes} of {len(score.conversations)})" if score.conversations else ""
+    yield f"  {_MARKS[score.passed]}  {score.requirement}{count}"
+    for each in score.conversations:
+        if not each.passed:
+            yield f"          {each.title}: {each.message}"
+            for step in each.trace if with_trace else []:
+                yield from (f"            {line}" for line in step_lines(step))
+    if score.message:
+        yield f"          {score.message}"
 
 
 def _remark(remark: Remark) -> str:

@@ -8,6 +8,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from lessons.lab.values.program import Program
 from lessons.lab.values.report import Verdict
 from lessons.pages import download
 from lessons.pages.forms import ProgramForm
@@ -21,7 +22,7 @@ from lessons.pages.http import (
     workspace_at,
 )
 from lessons.pages.work import Work
-from lessons.runs.models import Run, Workspace
+from lessons.runs.models import Run, RunQuerySet, Workspace
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -42,7 +43,8 @@ def archive(request: Request, **address: Any) -> HttpResponse:
         # By way of the lesson, because a download would leave them on the sign-in page.
         return redirect_to_login(f"{workspace.get_absolute_url()}#download")
     try:
-        zipped = download.project(workspace, program, _results(request, workspace))
+        runs = _own_runs(request, workspace)
+        zipped = download.project(workspace, program, _results(runs), _scored(runs, program))
     except download.NoDatabase as error:
         if not wants_a_page(request):
             return refuse(request, 503, str(error))
@@ -52,10 +54,18 @@ def archive(request: Request, **address: Any) -> HttpResponse:
     return HttpResponse(zipped, "application/zip", headers={"Content-Disposition": disposition})
 
 
-def _results(request: Request, workspace: Workspace) -> dict[str, str]:
+def _own_runs(request: Request, workspace: Workspace) -> RunQuerySet:
     if not request.user.is_authenticated or is_for_someone_else(request):
-        return {}
+        return Run.objects.none()
+    return Run.objects.of(request.user, workspace).of_own_code()
+
+
+def _scored(runs: RunQuerySet, program: Program) -> Run | None:
+    judged = runs.graded().filter(verdict__in=[Verdict.PASSED, Verdict.FAILED])
+    return judged.filter(program=program).first()
+
+
+def _results(runs: RunQuerySet) -> dict[str, str]:
     # A live run of the whole program has real figures, so its files are as welcome.
-    whole = Run.objects.of(request.user, workspace).of_own_code().filter(message="")
-    passed = whole.filter(verdict=Verdict.PASSED).first()
+    passed = runs.filter(message="", verdict=Verdict.PASSED).first()
     return passed.report.files if passed and passed.report else {}

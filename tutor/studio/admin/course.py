@@ -123,7 +123,15 @@ class LessonAdmin(FilesAdmin[Lesson]):
         (
             "World and limits",
             {
-                "fields": ["shop", "world", "services", "keeps", "model_calls"],
+                "fields": [
+                    "shop",
+                    "world",
+                    "services",
+                    "keeps",
+                    "model_calls",
+                    "simulated_clock",
+                    "context_window",
+                ],
                 "classes": ["collapse"],
             },
         ),

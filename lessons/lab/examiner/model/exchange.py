@@ -10,12 +10,6 @@ from lessons.lab.values.faults import FaultKind
 
 # The simulated time of a request: a fixed wait, then so much for each token read and written.
 _LATENCY_MS = (240, 0.4, 14)
-# The SDKs prefer this header to `retry-after`, so their own retries keep nobody waiting.
-_RETRY_SOON = {"retry-after-ms": "50"}
-_FAULT_HEADERS = {
-    FaultKind.RATE_LIMIT: {"retry-after": "1", **_RETRY_SOON},
-    FaultKind.OVERLOAD: _RETRY_SOON,
-}
 
 
 @dataclass(frozen=True)
@@ -35,6 +29,7 @@ class Exchange:
     summary: str = ""
     # The one that struck it.
     fault: FaultKind | None = None
+    retry_after: int | None = None
 
     @property
     def status(self) -> int:
@@ -45,21 +40,23 @@ class Exchange:
         id = f"req_{zlib.crc32(self.request):08x}"
         return {
             "content-type": "text/event-stream" if self.events else "application/json",
-            "openai-processing-ms": str(self._milliseconds()),
+            "openai-processing-ms": str(sum(self.milliseconds)),
             "request-id": id,
             "x-request-id": id,
-            **(_FAULT_HEADERS.get(self.fault, {}) if self.fault else {"x-should-retry": "false"}),
+            **({} if self.fault else {"x-should-retry": "false"}),
+            **({} if self.retry_after is None else {"retry-after": str(self.retry_after)}),
         }
 
-    def _milliseconds(self) -> int:
-        """Simulated, unless a real model answered. Nothing here really waits that long."""
+    @property
+    def milliseconds(self) -> tuple[int, int]:
+        """Until the first word, and from there on. Simulated, unless a real model answered."""
         if not (self.chat and self.reply):
-            return 0
+            return 0, 0
         if self.reply.metered:
-            return self.reply.metered.milliseconds
+            return self.reply.metered.milliseconds, 0
         wait, reading, writing = _LATENCY_MS
         jitter = zlib.crc32(self.request) % wait
-        return round(wait + jitter + reading * self.chat.tokens + writing * self.reply.tokens)
+        return round(wait + jitter + reading * self.chat.tokens), writing * self.reply.tokens
 
     @property
     def body(self) -> bytes:

@@ -12,32 +12,44 @@ from lessons.lab.examiner.model.service import Service
 from lessons.lab.values.conversation import Call, Conversation, LessonModel, Refusal, Reply, Tool
 from lessons.lab.values.faults import Fault, FaultKind
 
-_ANTHROPIC_PATH = "/v1/messages"
-
 
 class FaultyService:
-    """A `Service` whose model has these faults. A request that is not valid is refused as ever."""
+    """A `Service` whose model has these faults, and reads at most `window` tokens. A request that
+    is not valid is refused as ever."""
 
-    def __init__(self, model: LessonModel, faults: Sequence[Fault] = ()) -> None:
+    def __init__(
+        self, model: LessonModel, faults: Sequence[Fault] = (), window: int | None = None
+    ) -> None:
+        self._window = window
+        self._service = Service(self._reply)
+        # What the request that is being answered holds, and what befell it.
+        self._chat: Conversation | None = None
+        self._struck: Fault | None = None
+        self.change(model, faults)
+
+    def change(self, model: LessonModel, faults: Sequence[Fault]) -> None:
+        """What the provider remembers stays."""
         self._model = model
         self._faults = list(faults)
-        self._service = Service(self._reply)
+        self._chances = [0] * len(faults)
         self._strikes = [0] * len(faults)
-        self._is_anthropic = False
-        # What befell the request that is being answered.
-        self._struck: tuple[FaultKind, Conversation] | None = None
 
     def answer(self, method: str, target: str, request: bytes) -> Exchange:
-        self._is_anthropic, self._struck = target.startswith(_ANTHROPIC_PATH), None
+        self._chat = self._struck = None
         exchange = self._service.answer(method, target, request)
-        return _after(exchange, *self._struck) if self._struck else exchange
+        if exchange.refusal:
+            exchange = replace(exchange, chat=self._chat)
+        return _after(exchange, self._struck) if self._struck else exchange
 
     def _reply(self, chat: Conversation) -> Reply:
+        self._chat = chat
+        if self._window and chat.tokens > self._window:
+            raise _overflow(chat, self._window)
         match self._strike(chat, [kind for kind in FaultKind if not kind.spoils_a_call]):
             case FaultKind.RATE_LIMIT:
-                raise Refusal("Your rate limit was reached. Try again in 1 s.", status=429)
+                raise Refusal("Your rate limit was reached. Try again later.", status=429)
             case FaultKind.OVERLOAD:
-                status = 529 if self._is_anthropic else 503
+                status = 529 if chat.provider == "anthropic" else 503
                 raise Refusal("The model is overloaded. Try again later.", status=status)
             case FaultKind.TIMEOUT:
                 raise Refusal("This is never sent.", status=408)
@@ -58,7 +70,7 @@ class FaultyService:
         call = due.calls[0]
         match self._strike(chat, kinds):
             case FaultKind.BAD_ARGUMENTS:
-                ways = _bad_arguments(tool, call.arguments, may_be_text=not self._is_anthropic)
+                ways = _bad_arguments(tool, call.arguments, may_be_text=chat.provider == "openai")
                 arguments, what = ways[earlier % len(ways)]
                 call = replace(call, arguments=arguments)
             case FaultKind.UNKNOWN_TOOL:
@@ -71,9 +83,12 @@ class FaultyService:
 
     def _strike(self, chat: Conversation, kinds: Sequence[FaultKind]) -> FaultKind | None:
         for number, fault in enumerate(self._faults):
-            if fault.kind in kinds and self._strikes[number] != fault.times:
+            if fault.kind not in kinds or fault.provider not in (None, chat.provider):
+                continue
+            self._chances[number] += 1
+            if self._chances[number] > fault.after and self._strikes[number] != fault.times:
                 self._strikes[number] += 1
-                self._struck = (fault.kind, chat)
+                self._struck = fault
                 return fault.kind
         return None
 
@@ -96,11 +111,25 @@ def unmet(faults: Sequence[Fault], exchanges: Sequence[Exchange]) -> list[str]:
     ]
 
 
-def _after(exchange: Exchange, kind: FaultKind, chat: Conversation) -> Exchange:
+def _overflow(chat: Conversation, window: int) -> Refusal:
+    """Programs tell it from other refusals by Anthropic's first words, and by OpenAI's code."""
+    start = "prompt is too long" if chat.provider == "anthropic" else "The input is too long"
+    return Refusal(
+        f"{start}: {chat.tokens} tokens > {window} maximum",
+        "The request does not fit in the model's context window. "
+        "Send less: fewer or shorter turns, results or tools.",
+        code="context_length_exceeded",
+    )
+
+
+def _after(exchange: Exchange, fault: Fault) -> Exchange:
+    kind = fault.kind
     if kind is FaultKind.TIMEOUT:
-        return Exchange(exchange.request, {}, chat, fault=kind)
-    if kind in (FaultKind.RATE_LIMIT, FaultKind.OVERLOAD):
-        return replace(exchange, chat=chat, fault=kind)
+        return Exchange(exchange.request, {}, exchange.chat, fault=kind)
+    if kind is FaultKind.RATE_LIMIT:
+        return replace(exchange, fault=kind, retry_after=fault.retry_after)
+    if kind is FaultKind.OVERLOAD:
+        return replace(exchange, fault=kind)
     if not exchange.reply:
         return exchange  # The model refused, so there is nothing to break.
     if kind.spoils_a_call:

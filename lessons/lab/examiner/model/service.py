@@ -88,7 +88,12 @@ class Service:
     def _converse(self, protocol: WireProtocol, sent: bytes, notes: Notes) -> Exchange:
         request = protocol.parse(_decode(sent), notes)
         is_streamed = optional(request.body, "stream", False)
-        chat = replace(request.chat, is_streamed=is_streamed, other_fields=notes.other_fields)
+        chat = replace(
+            request.chat,
+            is_streamed=is_streamed,
+            other_fields=notes.other_fields,
+            provider="anthropic" if protocol is self._messages else "openai",
+        )
         if chat.tokens > MAX_REQUEST_BYTES // CHARS_PER_TOKEN:  # The service may hold most of it.
             raise _too_large("conversations")
         reply = self._model(chat)

@@ -59,10 +59,14 @@ class DatabasePart:
         )
         return self._initial
 
+    @property
+    def image(self) -> bytes:
+        return self._db.serialize()
+
     def build(self, folders: Folders) -> Callable[[], Database]:
         if not self.layouts:
             return self.initial
-        image = self._db.serialize()
+        image = self.image
         write_file(folders.program, self.name, image)
         return _File(self, folders, image).look
 

@@ -1,6 +1,7 @@
 """The text files in a program's folder, other than the program's own."""
 
 import os
+import posixpath
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,11 @@ class Files(Mapping[str, str]):
 
     def __len__(self) -> int:
         return len(self.content)
+
+    def under(self, folder: str) -> dict[str, str]:
+        """Those in it, by their paths from there."""
+        prefix = f"{posixpath.normpath(folder)}/".removeprefix("./")
+        return {name.removeprefix(prefix): self[name] for name in self if name.startswith(prefix)}
 
     def changes_since(self, earlier: "Files") -> list[FileChange]:
         names = self.names_changed_since(earlier)

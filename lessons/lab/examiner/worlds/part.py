@@ -7,6 +7,7 @@ from typing import Protocol, Self, TypeVar
 
 from lessons.lab.examiner.text_budget import TextBudget
 from lessons.lab.values.changes import ChangeStep
+from lessons.lab.values.events import McpStep
 from lessons.lab.values.views import View
 
 # The most rows or files that one step of a trace lists.
@@ -18,7 +19,7 @@ class Look(Protocol):
 
     def changes_since(self, earlier: Self) -> Sequence[object]: ...
 
-    def steps_since(self, earlier: Self, budget: TextBudget) -> Iterator[ChangeStep]: ...
+    def steps_since(self, earlier: Self, budget: TextBudget) -> Iterator[ChangeStep | McpStep]: ...
 
 
 ItsLook = TypeVar("ItsLook", bound=Look)

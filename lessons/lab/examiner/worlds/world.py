@@ -1,9 +1,8 @@
 """A lesson's whole world: as every start finds it, as one start has it, and at one moment."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from lessons.lab.examiner.http import HttpRequest
@@ -14,12 +13,13 @@ from lessons.lab.examiner.worlds.part import Folders, Part
 from lessons.lab.examiner.worlds.rows import Database
 from lessons.lab.examiner.worlds.service import (
     Answer,
-    Response,
     RunningService,
     Service,
     ServicePart,
 )
 from lessons.lab.values.changes import ChangeStep
+from lessons.lab.values.events import McpStep
+from lessons.lab.values.mcp import McpMessage
 from lessons.lab.values.views import View
 from lessons.lab.values.world import SHOP, WorldSource, address_variable
 from lessons.sandbox.config import Limits
@@ -45,6 +45,10 @@ class World:
         files: Files = self.looks.get(_FILES, Files({}))
         return files
 
+    @property
+    def databases(self) -> list[Database]:
+        return [look for look in self.looks.values() if isinstance(look, Database)]
+
     def database(self, name: str) -> Database:
         database: Database = self.looks.get(("database", name)) or Database(name)
         return database
@@ -58,9 +62,18 @@ class World:
             change for now, then in self._differing(earlier) for change in now.changes_since(then)
         ]
 
-    def steps_since(self, earlier: "World", budget: TextBudget) -> Iterator[ChangeStep]:
+    def steps_since(self, earlier: "World", budget: TextBudget) -> Iterator[ChangeStep | McpStep]:
         for now, then in self._differing(earlier):
             yield from now.steps_since(then, budget)
+
+    def mcp_messages_since(self, earlier: "World") -> list[McpMessage]:
+        return [
+            call.response.mcp
+            for now, then in self._differing(earlier)
+            if isinstance(now, Service)
+            for call in now.changes_since(then)
+            if call.response.mcp
+        ]
 
     def _differing(self, earlier: "World") -> Iterator[tuple[Any, Any]]:
         pairs = ((look, earlier.looks[name]) for name, look in self.looks.items())
@@ -117,7 +130,7 @@ class BuiltWorld:
 
     def __init__(self, initial: InitialWorld, folders: Folders) -> None:
         self._built = {name: part.build(folders) for name, part in initial.parts.items()}
-        self._services = {
+        self.services = {
             name: each
             for (_, name), each in self._built.items()
             if isinstance(each, RunningService)
@@ -128,11 +141,16 @@ class BuiltWorld:
         self.last = World({name: look() for name, look in self._built.items()})
         return self.last
 
-    def environment(self, url: str) -> dict[str, str]:
-        return {address_variable(name): f"{url}/services/{name}" for name in self._services}
+    def look_at_services(self) -> World:
+        """This costs nothing. The other parts are as they were last seen."""
+        services = {("service", name): look() for name, look in self.services.items()}
+        self.last = World({**self.last.looks, **services})
+        return self.last
 
-    def service_for(self, request: HttpRequest) -> Callable[[], Response] | None:
+    def environment(self, url: str) -> dict[str, str]:
+        return {address_variable(name): f"{url}/services/{name}" for name in self.services}
+
+    def service_for(self, request: HttpRequest) -> tuple[RunningService | None, str]:
+        """And the rest of the request's target."""
         found = _SERVICE_PATH.fullmatch(request.target)
-        if not (found and (service := self._services.get(found[1]))):
-            return None
-        return partial(service.serve, request, found[2] or "/")
+        return (self.services.get(found[1]), found[2] or "/") if found else (None, "")
