@@ -4,9 +4,8 @@ import base64
 import json
 import zlib
 from importlib.metadata import version
-from pathlib import Path
 
-from django.template.loader import get_template, render_to_string
+from django.template.loader import render_to_string
 
 from lessons.lab.values.program import file_name
 from lessons.lab.values.recordings import Recording, Recordings
@@ -37,7 +36,7 @@ def _tests(recordings: Recordings, timezone: str) -> dict[str, str | bytes]:
         "pytest.ini": "[pytest]\ntestpaths = tests\nnorecursedirs = world .*\npythonpath = .\n",
     }
     for name in ("tests/replay.py", "tests/test_conversations.py"):
-        files[name] = Path(get_template(f"download/{name}").origin.name).read_bytes()
+        files[name] = render_to_string(f"download/{name}")
     images = {
         name: zlib.decompress(base64.b64decode(i)) for name, i in recordings.databases.items()
     }

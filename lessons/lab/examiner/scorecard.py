@@ -54,7 +54,7 @@ class Talk(Trace):
             with suppress(Failure):
                 self.note_world(self.read_world())
         self.steps.append(EntryStep(kind="return", text=f"{returned!r:.2000}"))
-        sent = json.loads(json.dumps({"args": args, "kwargs": kwargs}))
+        sent = json.loads(json.dumps({"arguments": args, "keywords": kwargs}))
         self.calls.append(RecordedCall(function=name, returned=returned, **sent))
         return returned
 

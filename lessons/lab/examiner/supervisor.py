@@ -18,7 +18,7 @@ from lessons.sandbox import folders
 from lessons.sandbox.config import KIB
 from lessons.sandbox.connections import ADDRESS, Connector
 from lessons.sandbox.frames import Frame, FrameError
-from lessons.sandbox.launcher import Activity
+from lessons.sandbox.launcher import Activity, Process
 from lessons.sandbox.server import Cell
 
 _DUMP_SECONDS = 1
@@ -49,7 +49,7 @@ class Supervisor:
         self._places = places
         self._cell = cell
         self._clock = clock
-        self._process = cell.launcher.take(after._process if after else None)
+        self._process: Process = cell.launcher.take(after._process if after else None)
         self._selector = selectors.PollSelector()
         self._ended: Failure | None = None
         self._cpu_charged = 0.0

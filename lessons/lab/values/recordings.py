@@ -16,8 +16,8 @@ class RecordedExchange(BaseModel):
 
 class RecordedCall(BaseModel):
     function: str
-    args: list[JsonValue]
-    kwargs: dict[str, JsonValue]
+    arguments: list[JsonValue]
+    keywords: dict[str, JsonValue]
     returned: JsonValue
 
 

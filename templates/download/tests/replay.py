@@ -117,7 +117,7 @@ def make_the_calls(recording):
     sys.path[0] = str(Path.cwd())
     main = importlib.import_module("main")
     for call in recording["calls"]:
-        result = getattr(main, call["function"])(*call["args"], **call["kwargs"])
+        result = getattr(main, call["function"])(*call["arguments"], **call["keywords"])
         yield plain(asyncio.run(result) if inspect.iscoroutine(result) else result)
 
 

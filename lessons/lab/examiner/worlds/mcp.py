@@ -43,7 +43,7 @@ def serve_mcp(
         return Response({"error": "This server opens no stream, and keeps no session."}, 405)
     match request.json:
         case {"method": str(method), "id": int() | str() as id, **rest}:
-            params = rest.get("params") if isinstance(rest.get("params"), dict) else {}
+            params = given if isinstance(given := rest.get("params"), dict) else {}
         case {"method": str()}:
             return Response(status=202)
         case _:
@@ -93,7 +93,7 @@ class _Server:
             case "ping":
                 return {}
             case "tools/list":
-                return {**self._page(params.get("cursor") or "0"), **_NOT_CACHED}
+                return {**self._page(str(params.get("cursor") or 0)), **_NOT_CACHED}
             case "tools/call":
                 return self._use(params.get("name"), params.get("arguments") or {})
             case "resources/list":
@@ -108,10 +108,10 @@ class _Server:
                 return {"contents": [content], **_NOT_CACHED}
         raise _Refused(_NO_METHOD, f"This server has no method {method:.100}.")
 
-    def _page(self, cursor: object) -> Json:
+    def _page(self, cursor: str) -> Json:
         if cursor not in map(str, range(len(self._tools) + 1)):
             raise _Refused(_BAD_PARAMS, "That cursor is not one of this server's.")
-        end = (start := int(str(cursor))) + self._page_size
+        end = (start := int(cursor)) + self._page_size
         listed = [
             {"name": tool.name, "description": tool.description, "inputSchema": dict(tool.schema)}
             for tool in self._tools[start:end]
