@@ -5,13 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lessons.lab.examiner.model.openai.vectors import vector
+from lessons.lab.examiner.model.openai.vectors import similarity, vector
 from lessons.lab.examiner.threaded_model import practice_model
 from tests.lab.protocols.sending import EMBEDDINGS
-
-
-def similarity(one, other):
-    return sum(a * b for a, b in zip(vector(one, 1536), vector(other, 1536), strict=True))
 
 
 @given(st.text(min_size=1), st.sampled_from([1, 2, 64]))
@@ -24,7 +20,7 @@ def test_texts_are_near_as_far_as_they_share_words_that_matter():
     text = "The parcel was delivered to the wrong house."
     assert similarity(text, "  the PARCEL was delivered\r\nto the wrong house") == pytest.approx(1)
     assert similarity(text, "Delivering parcels") > similarity(text, "Parcel sizes") > 0.2
-    assert abs(similarity(text, "The cat was sent to the vet.")) < 0.1
+    assert abs(similarity(text, "The cat was sent to the vet.")) < 0.2
 
 
 def test_a_shorter_vector_is_the_start_of_a_longer():

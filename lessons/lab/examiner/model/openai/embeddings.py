@@ -1,13 +1,14 @@
 """OpenAI Embeddings: `POST /v1/embeddings`."""
 
 import base64
+import math
 import struct
 
 from openai.types import EmbeddingCreateParams
 
 from lessons.lab.examiner.model.fields import Json, at_least, one_of, optional, required
 from lessons.lab.examiner.model.notes import Notes
-from lessons.lab.examiner.model.openai.vectors import vector
+from lessons.lab.examiner.model.openai.vectors import period, vector
 from lessons.lab.examiner.model.protocol import PRACTICE_MODEL, Answer
 from lessons.lab.values.conversation import Refusal, count_tokens
 
@@ -30,11 +31,11 @@ class Embeddings:
         dimensions = _dimensions(body, model, notes)
         form = optional(body, "encoding_format", "float")
         is_packed = one_of(form, ("float", "base64"), "encoding_format") == "base64"
-        pack, tokens = _packed if is_packed else list, sum(count for _, count in inputs)
+        embed, tokens = _packed if is_packed else vector, sum(count for _, count in inputs)
         self._spend(tokens, len(inputs) * dimensions * (1 if is_packed else _COST_OF_A_FLOAT))
         notes.add(
-            "Embeddings here are simulated: texts are near each other as far as they share words. "
-            "A real model's also bring together texts that only mean the same."
+            "Embeddings here are simulated: texts are near each other as far as their words are "
+            "alike in meaning. A real model also reads the order of the words, and their context."
         )
         response = {
             "object": "list",
@@ -42,7 +43,7 @@ class Embeddings:
             "system_fingerprint": PRACTICE_MODEL,
             "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
             "data": [
-                {"object": "embedding", "index": n, "embedding": pack(vector(text, dimensions))}
+                {"object": "embedding", "index": n, "embedding": embed(text, dimensions)}
                 for n, (text, _) in enumerate(inputs)
             ],
         }
@@ -104,5 +105,7 @@ def _dimensions(body: Json, model: str, notes: Notes) -> int:
     return asked
 
 
-def _packed(values: list[float]) -> str:
-    return base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
+def _packed(text: str, dimensions: int) -> str:
+    values = period(text, dimensions)
+    packed = struct.pack(f"<{len(values)}f", *values) * math.ceil(dimensions / len(values))
+    return base64.b64encode(packed[: 4 * dimensions]).decode()
