@@ -12,7 +12,7 @@ is as good but not the same.
 import argparse
 from pathlib import Path
 
-from tools.word_table.fitting import fit
+from tools.word_table.fitting import fit, share_rows
 from tools.word_table.minilm import MiniLM
 from tools.word_table.packing import pack
 from tools.word_table.vocabulary import choose
@@ -27,7 +27,8 @@ if not (folder / "data.noun").is_file():
     parser.error(f"{folder} holds no data.noun")
 
 wordnet, model = WordNet(folder), MiniLM("model_quantized")
-rows = choose(wordnet, model.words())
+rows, rare = choose(wordnet, model.words())
+share_rows(rows, rare, wordnet, model)
 size = _TABLE.write_bytes(pack(rows, fit(rows, wordnet, model)))
 spellings = {text for row in rows for text in row.spellings}
 print(f"{len(rows):,} rows for {len(spellings):,} spellings, in {size:,} bytes")

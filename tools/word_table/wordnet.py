@@ -62,6 +62,10 @@ class WordNet:
     def is_headword(self, form: str) -> bool:
         return any((form, part) in self._senses for part in _ENDINGS)
 
+    def is_plain(self, form: str) -> bool:
+        """Whether it has a sense that is not a name."""
+        return any(not sense.is_name for sense, _ in self.meanings(form))
+
     def meanings(self, form: str) -> list[tuple[Sense, float]]:
         """Its senses, the commonest first, each with a measure of how common it is."""
         found = [

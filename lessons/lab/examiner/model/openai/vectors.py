@@ -17,17 +17,19 @@ from lessons.lab.examiner.model.openai.word_table import WIDTH, look_up, numbers
 _UNKNOWN_WORD, _LETTERS, _DIGITS = 110, 40, 8
 _LONGEST_LETTERS = 2  # Up to this length, an unknown word is taken for part of a code.
 _LONGEST_WORD = 40
-_MOST_WORDS = 250_000  # More could overflow a counter.
+_LONGEST_TEXT = 500_000  # More could overflow a counter.
 
 # One large integer holds a 32-bit counter for each dimension, so adding two adds them all at once.
 _ONES = int.from_bytes(b"\1\0\0\0" * WIDTH, "little")
 _SIGN_BITS = _ONES << 31
+# A direction's numbers, 0 to 15, are multiplied by 4 and centred: all even, and none is 0.
 _CENTRE = 30 * _ONES
 _QUADRUPLE = bytes.maketrans(b"0123456789abcdef", bytes(range(0, 64, 4)))
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BETWEEN_WORDS = re.compile(r"[^\w']+")
 _PARTS = re.compile(rb"\d+|[^\d']+")
+_ENDING = re.compile(rb"(?<=...)(?:ing|e[ds]?|s)$")
 _SPACED = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "'" else 32 for b in range(256))
 
 
@@ -77,7 +79,7 @@ def _words(text: str) -> list[bytes]:
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
         text = _BETWEEN_WORDS.sub(" ", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    return text.casefold().encode().translate(_SPACED).split()[:_MOST_WORDS]
+    return text[:_LONGEST_TEXT].casefold().encode().translate(_SPACED).split()
 
 
 @lru_cache(maxsize=4096)
@@ -95,18 +97,19 @@ def _phrase(words: bytes) -> int | None:
     return _counters(entry.weight, entry.direction) if entry else None
 
 
+@lru_cache(maxsize=1024)
 def _part(part: bytes) -> int:
     entry = look_up(part)
     return _counters(entry.weight, entry.direction) if entry else _unknown(part)
 
 
 def _unknown(word: bytes) -> int:
-    """With a direction drawn from its hash, a word is near itself alone."""
+    """With a direction drawn from its hash, a word is near only itself and its other forms."""
     if word.isdigit():
         weight = _DIGITS
     else:
         weight = _UNKNOWN_WORD if len(word) > _LONGEST_LETTERS else _LETTERS
-    return _counters(weight, hashlib.shake_128(word).digest(WIDTH // 2))
+    return _counters(weight, hashlib.shake_128(_ENDING.sub(b"", word)).digest(WIDTH // 2))
 
 
 def _counters(weight: int, direction: bytes) -> int:
