@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 Matrix = NDArray[np.float32]
 
 _MODEL = "Xenova/all-MiniLM-L6-v2"
-_WIDTH = 384
 _BATCH = 64
 
 
@@ -24,6 +23,7 @@ class MiniLM:
         options.intra_op_num_threads = 1
         path = hf_hub_download(_MODEL, f"onnx/{weights}.onnx")
         self._session = onnxruntime.InferenceSession(path, options)
+        self._embedded: dict[str, Matrix] = {}
 
     def words(self) -> list[str]:
         """Those that it reads as one token, the commonest first."""
@@ -32,22 +32,26 @@ class MiniLM:
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         """A row of length 1 for each text."""
-        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        new = [text for text in dict.fromkeys(texts) if text not in self._embedded]
+        tokens = {text: self._tokenizer.encode(text).ids for text in new}
         by_length = defaultdict(list)  # So that no batch needs padding.
-        for index, ids in enumerate(tokens):
-            by_length[len(ids)].append(index)
-        vectors = np.empty((len(texts), _WIDTH), np.float32)
-        for indices in by_length.values():
-            for start in range(0, len(indices), _BATCH):
-                batch = indices[start : start + _BATCH]
-                ids = np.array([tokens[index] for index in batch])
-                inputs = {
-                    "input_ids": ids,
-                    "attention_mask": np.ones_like(ids),
-                    "token_type_ids": np.zeros_like(ids),
-                }
-                vectors[batch] = self._session.run(None, inputs)[0].mean(axis=1)
-        return unit(vectors)
+        for text, ids in tokens.items():
+            by_length[len(ids)].append(text)
+        for alike in by_length.values():
+            for start in range(0, len(alike), _BATCH):
+                batch = alike[start : start + _BATCH]
+                vectors = self._run([tokens[text] for text in batch])
+                self._embedded.update(zip(batch, vectors, strict=True))
+        return np.array([self._embedded[text] for text in texts])
+
+    def _run(self, tokens: list[list[int]]) -> Matrix:
+        ids = np.array(tokens)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        return unit(self._session.run(None, inputs)[0].mean(axis=1))
 
 
 def unit(rows: Matrix) -> Matrix:

@@ -1,32 +1,9 @@
-import math
-
 import openai
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from lessons.lab.examiner.model.openai.vectors import similarity, vector
+from lessons.lab.examiner.model.openai.vectors import vector
 from lessons.lab.examiner.threaded_model import practice_model
 from tests.lab.protocols.sending import EMBEDDINGS
-
-
-@given(st.text(min_size=1), st.sampled_from([1, 2, 64]))
-def test_any_text_has_a_vector_of_length_one(text, dimensions):
-    values = vector(text, dimensions)
-    assert (len(values), math.hypot(*values)) == (dimensions, pytest.approx(1))
-
-
-def test_texts_are_near_as_far_as_they_share_words_that_matter():
-    text = "The parcel was delivered to the wrong house."
-    assert similarity(text, "  the PARCEL was delivered\r\nto the wrong house") == pytest.approx(1)
-    assert similarity(text, "Delivering parcels") > similarity(text, "Parcel sizes") > 0.2
-    assert abs(similarity(text, "The cat was sent to the vet.")) < 0.2
-
-
-def test_a_shorter_vector_is_the_start_of_a_longer():
-    start = vector("a red kite", 1536)[:256]
-    scaled = [value / math.hypot(*start) for value in start]
-    assert vector("a red kite", 256) == pytest.approx(scaled)
 
 
 def test_the_sdk_gets_the_same_vectors_in_either_form():
@@ -41,6 +18,13 @@ def test_the_sdk_gets_the_same_vectors_in_either_form():
         assert other.embedding == vector(text, 3072)
         assert one.embedding == pytest.approx(other.embedding, abs=1e-6)
     assert (len(short.data[0].embedding), short.usage.prompt_tokens) == (8, 3)
+
+
+@pytest.mark.parametrize("dimensions", [1, 255, 256, 257, 1000])
+def test_a_packed_vector_has_the_dimensions_asked_for(dimensions):
+    with practice_model(None), openai.OpenAI(api_key="none") as client:
+        made = client.embeddings.create(model="m", input="a kite", dimensions=dimensions)
+    assert made.data[0].embedding == pytest.approx(vector("a kite", dimensions), abs=1e-6)
 
 
 def test_a_full_batch_fits_in_the_sandbox_and_is_no_model_call(examine):

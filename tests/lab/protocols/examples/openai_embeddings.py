@@ -17,7 +17,7 @@ def embed(texts):
 
 
 vectors = dict(zip(passages, embed(passages), strict=True))
-(query,) = embed("When will I be refunded?")
+(query,) = embed("When do I get my money back?")
 print(len(query), "dimensions")
 
 
