@@ -14,6 +14,7 @@ from lessons.lab.examiner.checks import (
 from lessons.lab.examiner.failures import Failure, Raised
 from lessons.lab.examiner.lab import Lab
 from lessons.lab.examiner.model.general import general_model, is_beyond
+from lessons.lab.examiner.model.openai.vectors import similarity
 from lessons.lab.examiner.scorecard import Talk
 from lessons.lab.examiner.start import Start as Program
 from lessons.lab.examiner.trace import Attempt, ToolUse
@@ -87,6 +88,7 @@ __all__ = [
     "requirement",
     "say",
     "serve_mcp",
+    "similarity",
     "summary",
     "together",
 ]

@@ -3,14 +3,11 @@
 It needs the project's own requirements, and those that `__main__.py` names.
 """
 
-import argparse
 import json
 import random
-import runpy
 import statistics
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from lessons.lab.examiner.model.openai import vectors
 from lessons.lab.examiner.model.service import Service
@@ -20,14 +17,12 @@ from tools.word_table.minilm import MiniLM
 _PARTS = ("tuning", "held_out")
 
 
-def print_recall(other: Path | None) -> None:
+def print_recall() -> None:
     def search(vector: Callable[[str, int], list[float]], dimensions: int) -> object:
         return by_vectors(lambda texts: [vector(text, dimensions) for text in texts])
 
     model = MiniLM()
     searches = {"FTS5": by_keywords}
-    if other:
-        searches[other.name] = search(runpy.run_path(str(other))["vector"], 1536)
     searches |= {f"practice, {size}": search(vectors.vector, size) for size in (1536, 128, 64)}
     searches["MiniLM"] = by_vectors(lambda texts: model.embed(texts).tolist())
     for part in _PARTS:
@@ -56,7 +51,5 @@ def print_speed() -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m tools.word_table.measure")
-    parser.add_argument("--against", type=Path, help="another version of vectors.py")
-    print_recall(parser.parse_args().against)
+    print_recall()
     print_speed()
