@@ -1,15 +1,19 @@
 """What the endpoint must do, in the lesson that adds it and in the finished project."""
 
+import re
 from functools import cache
 from itertools import product
 
+from track.model import TOOL
 from track.server import post_goals, post_to_a_bad_provider, serve
 from track.times import CITIES, is_right
-from track.values import TRACEBACK, field, shown, value_of
+from track.values import TRACEBACK, field, is_number, parsed, shown, value_of
 
 from lessons.lab.api import expect
 
 ENDPOINT = ('@app.post("/v1/timezone-agent"', "@app.post", "@app.", "app")
+CLIENT = ("OpenAI(", "client")
+PUBLIC_KEYS = {"status", "answer", "turns"}
 TIMEOUT_SECONDS = 8
 # Only a wrong program waits this long.
 HANG_SECONDS = 3
@@ -54,11 +58,10 @@ def expect_a_working_endpoint(lab):
         lab.program.last_call.model_calls
         and field(body, "status") == "done"
         and is_right(lab, field(body, "answer"), zone)
-        and field(body, "turns") == lab.program.last_call.model_calls
-        and zone in str(field(body, "trace")),
+        and field(body, "turns") == lab.program.last_call.model_calls,
         f"For “{goal}” the endpoint sent {shown(body)}, which is not the agent's result for that "
-        "goal, with its `status`, `answer`, `turns` and `trace`.",
-        hint="Run the agent on the request's own goal, and return the whole dictionary.",
+        "goal, with its `status`, `answer` and `turns`.",
+        hint="Run the agent on the request's own goal, and answer with what it returns.",
         at=ENDPOINT,
     )
     return goal
@@ -110,6 +113,60 @@ def post(lab, city, steps, *, timeout=TIMEOUT_SECONDS, goal="What time is it in 
             at=ENDPOINT,
         )
     return response
+
+
+@cache
+def a_sound_response(lab):
+    return post(lab, "Ljubljana", [[0, None]])
+
+
+def expect_nothing_internal(response, run):
+    body = parsed(field(response, "text"))
+    extra = sorted(body.keys() - PUBLIC_KEYS) if isinstance(body, dict) else []
+    expect(
+        not extra,
+        f"For {run}, your endpoint showed the caller {shown(extra)}. Only `status`, `answer` and "
+        "`turns` were expected: a run's trace and its costs are for you alone.",
+        hint="Name the keys that may leave. Whatever a result gains later then stays inside.",
+        at=ENDPOINT,
+    )
+    for part, internal in [
+        ("text", rf"{TOOL}|local_iso"),
+        ("headers", rf"(?i){TOOL}|local_iso|cost|dollar|tokens"),
+    ]:
+        found = re.search(internal, str(field(response, part)))
+        expect(
+            not found,
+            f"For {run}, the response had {shown(found and found[0])} in its {part}. Nothing of "
+            "the run's trace or its costs was expected there.",
+            hint="A caller can read every part of a response. Only a log is yours alone.",
+            at=ENDPOINT,
+        )
+
+
+def expect_a_timeout_on_the_model(lab):
+    timeouts = field(a_sound_response(lab), "timeouts")
+    timeouts = timeouts if isinstance(timeouts, list) else []
+    if too_long := [each for each in timeouts if not is_number(each) or each > TIMEOUT_SECONDS]:
+        wait = f"for {too_long[0]:g} s" if is_number(too_long[0]) else "for ever"
+        # An async program can do without one, if its deadline cancels the request.
+        hung = post(lab, "Bratislava", [[HANG_SECONDS, "connection"]], timeout=0.5)
+        expect(
+            field(hung, "was_cancelled"),
+            f"After the caller's 504, a request to the model that hangs would go on waiting {wait}"
+            f". A timeout of {TIMEOUT_SECONDS} s at most was expected on every request.",
+            hint="The deadline ends your wait, and not the thread's. The client has a limit of its "
+            "own, in seconds.",
+            at=CLIENT,
+        )
+    elif timeouts:
+        expect(
+            timeouts[0] >= 1,
+            f"A run's first request to the model had a timeout of {timeouts[0]:g} s, where one "
+            "second or more was expected. A real model would seldom answer in that time.",
+            hint="The client counts its timeout in seconds.",
+            at=CLIENT,
+        )
 
 
 def expect_a_deadline(lab):

@@ -67,7 +67,7 @@ def post_to_a_bad_provider(program, goal, city, steps, timeout, secret, other_go
 
     A step is the seconds to wait, and then a status to fail with, "connection", "bug" or None.
     This is done beneath the SDK, so that it holds for every client. `other_goal` is posted during
-    the first wait, which then ends.
+    the first wait, which then ends. The result's `timeouts` are those that the requests carried.
     """
     import asyncio
     import threading
@@ -79,28 +79,29 @@ def post_to_a_bad_provider(program, goal, city, steps, timeout, secret, other_go
 
     served = program.__served__
     reached, released = threading.Event(), threading.Event()
-    met, waited_out = [], []
+    met, waited_out, timeouts, cancelled = [], [], [], []
     real_send = httpx2.HTTPTransport.handle_request
     real_async_send = httpx2.AsyncHTTPTransport.handle_async_request
 
     def step_for(request):
         # A run that an earlier check gave up on may still be sending requests.
         if city.encode() not in request.content:
-            return 0, None
+            return 0, None, False
         seconds, failure = steps[min(len(met), len(steps) - 1)]
         met.append(failure)
         reached.set()
         patience = request.extensions.get("timeout", {}).get("read")
+        timeouts.append(patience)
         if patience is not None and patience < seconds:
             # Late, so that it does not race with a deadline of the same length.
-            return patience + 0.25, "timeout"
-        return seconds, failure
+            return patience + 0.25, failure, True
+        return seconds, failure, False
 
-    def refusal(request, seconds, failure):
-        if seconds and failure != "timeout" and not released.is_set():
+    def refusal(request, seconds, failure, times_out):
+        if seconds and not released.is_set():
+            if times_out:
+                raise httpx2.ReadTimeout("Timed out.", request=request)
             waited_out.append(seconds)
-        if failure == "timeout":
-            raise httpx2.ReadTimeout("Timed out.", request=request)
         if failure == "bug":
             raise RuntimeError(f"Something broke in the account {secret}.")
         if failure == "connection" or (seconds and released.is_set() and not other_goal):
@@ -110,16 +111,20 @@ def post_to_a_bad_provider(program, goal, city, steps, timeout, secret, other_go
         return failure and httpx2.Response(failure, json={"error": error}, headers=headers)
 
     def send(transport, request):
-        seconds, failure = step_for(request)
+        seconds, *outcome = step_for(request)
         released.wait(seconds)
-        return refusal(request, seconds, failure) or real_send(transport, request)
+        return refusal(request, seconds, *outcome) or real_send(transport, request)
 
     async def async_send(transport, request):
-        seconds, failure = step_for(request)
+        seconds, *outcome = step_for(request)
         end = time.monotonic() + seconds
-        while time.monotonic() < end and not released.is_set():
-            await asyncio.sleep(0.001)
-        return refusal(request, seconds, failure) or await real_async_send(transport, request)
+        try:
+            while time.monotonic() < end and not released.is_set():
+                await asyncio.sleep(0.001)
+        except asyncio.CancelledError:
+            cancelled.append(request)
+            raise
+        return refusal(request, seconds, *outcome) or await real_async_send(transport, request)
 
     def post(text):
         began = time.monotonic()
@@ -131,6 +136,8 @@ def post_to_a_bad_provider(program, goal, city, steps, timeout, secret, other_go
             "seconds": time.monotonic() - began,
             "requests": len(met),
             "was_prompt": not waited_out,
+            "timeouts": list(timeouts),
+            "was_cancelled": bool(cancelled),
         }
 
     def post_both():

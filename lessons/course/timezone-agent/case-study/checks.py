@@ -4,10 +4,13 @@ from functools import cache
 
 from track.brief import BOUNDS, figures_of
 from track.endpoint import (
+    a_sound_response,
     expect_a_502,
     expect_a_deadline,
+    expect_a_timeout_on_the_model,
     expect_a_working_endpoint,
     expect_bad_goals_refused,
+    expect_nothing_internal,
     has_an_app,
 )
 from track.golden import (
@@ -365,3 +368,5 @@ def can_be_served(lab):
     expect_bad_goals_refused(lab)
     expect_a_502(lab, "RateLimitError")
     expect_a_deadline(lab)
+    expect_nothing_internal(a_sound_response(lab), "a run that was done")
+    expect_a_timeout_on_the_model(lab)

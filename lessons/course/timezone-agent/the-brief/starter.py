@@ -3,7 +3,7 @@ import sys
 import openai
 
 MODEL = "gpt-5.4-mini"
-client = openai.OpenAI()
+client = openai.OpenAI(timeout=30)
 
 BRIEF = {
     # TODO 1: say who it is for, what it does, when an answer is good, and what it will not do.

@@ -1,12 +1,17 @@
+from functools import cache
+
 from track.brief import expect_only_the_tool_that_reads
 from track.endpoint import (
     ENDPOINT,
     FAILURES,
     HANG_SECONDS,
+    a_sound_response,
     expect_a_502,
     expect_a_deadline,
+    expect_a_timeout_on_the_model,
     expect_a_working_endpoint,
     expect_bad_goals_refused,
+    expect_nothing_internal,
     post,
 )
 from track.server import post_goals
@@ -63,17 +68,33 @@ def refuses_a_bad_goal(lab):
     )
 
 
+@cache
+def a_stopped_response(lab):
+    return post(lab, "Tirane", [[0, None]], goal=ENDLESS_GOAL)
+
+
 @check
 def passes_a_stop_on(lab):
     """A run that was stopped is still a 200, with its status"""
-    [[status, body]] = lab.program.probe(post_goals, [{"goal": ENDLESS_GOAL.format("Oslo")}])
+    response = a_stopped_response(lab)
+    status, body = field(response, "status"), parsed(field(response, "text"))
     expect(
-        status == 200 and field(body, "status") == "stopped" and field(body, "trace"),
+        status == 200
+        and field(body, "status") == "stopped"
+        and field(body, "turns") == field(response, "requests")
+        and "answer" in body,
         f"For a run that used up its turns, the endpoint sent status {status} and {shown(body)}. "
-        "A 200 with the whole `stopped` result was expected.",
-        hint="Return whatever `run_agent` returns. The caller reads its `status`.",
+        "A 200 was expected, with `status` as `stopped`, and the run's `answer` and `turns`.",
+        hint="Answer in the same way however the run ended. The caller reads its `status`.",
         at=ENDPOINT,
     )
+
+
+@check
+def keeps_the_trace_inside(lab):
+    """A caller is shown `status`, `answer` and `turns`, and nothing else"""
+    expect_nothing_internal(a_sound_response(lab), "a run that was done")
+    expect_nothing_internal(a_stopped_response(lab), "a run that was stopped")
 
 
 @check
@@ -137,3 +158,9 @@ def reports_a_failed_provider(lab):
     for kind in FAILURES:
         expect_a_502(lab, kind)
     post(lab, "Sarajevo", [[0, "bug"]])
+
+
+@check
+def ends_a_request_that_hangs(lab):
+    """No request to the model waits longer than `TIMEOUT_SECONDS`"""
+    expect_a_timeout_on_the_model(lab)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import logging
 import sys
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -10,7 +11,9 @@ from fastapi.testclient import TestClient
 from pydantic import BaseModel, Field, ValidationError
 
 MODEL = "gpt-5.4-mini"
-client = openai.OpenAI()
+TIMEOUT_SECONDS = 8
+# TODO 6: let no request to the model wait longer than a caller does.
+client = openai.OpenAI(timeout=30)
 
 BRIEF = {
     "user": "Someone on a remote team who is about to call a colleague abroad.",
@@ -93,8 +96,8 @@ def run_agent(goal, decide):
     return {"status": "stopped", "answer": "", "turns": max_turns, "trace": trace}
 
 
-TIMEOUT_SECONDS = 8
 app = FastAPI()
+log = logging.getLogger(__name__)
 
 
 class AgentRequest(BaseModel):
@@ -102,8 +105,9 @@ class AgentRequest(BaseModel):
 
 
 # TODO 1: add POST /v1/timezone-agent, which runs the agent on the request's goal.
-# TODO 3: answer 504 if the agent takes longer than TIMEOUT_SECONDS.
-# TODO 4: answer 502 if the model's provider fails.
+# TODO 3: show the caller only the run's status, answer and turns.
+# TODO 4: answer 504 if the agent takes longer than TIMEOUT_SECONDS.
+# TODO 5: answer 502 if the model's provider fails, and log its error.
 
 
 def main():
@@ -112,6 +116,7 @@ def main():
         response = web.post("/v1/timezone-agent", json={"goal": goal})
         body = response.json()
         print("HTTP status:", response.status_code)
+        print("Keys:", list(body))
         print("Answer:", body.get("answer", body))
         print("With an empty goal:", web.post("/v1/timezone-agent", json={"goal": ""}).status_code)
 

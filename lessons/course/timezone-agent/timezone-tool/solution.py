@@ -7,7 +7,7 @@ import openai
 from pydantic import BaseModel, Field
 
 MODEL = "gpt-5.4-mini"
-client = openai.OpenAI()
+client = openai.OpenAI(timeout=30)
 
 BRIEF = {
     "user": "Someone on a remote team who is about to call a colleague abroad.",

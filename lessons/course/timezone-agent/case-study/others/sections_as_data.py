@@ -1,5 +1,6 @@
 import asyncio
 import json
+import logging
 import math
 import re
 import sys
@@ -15,7 +16,8 @@ from pydantic import BaseModel, Field, ValidationError
 MODEL = "gpt-5.4-mini"
 # Example prices, in dollars for a million tokens. For a live model, use your provider's.
 PRICES = {"input": 0.50, "output": 2.00}
-client = openai.OpenAI()
+TIMEOUT_SECONDS = 8
+client = openai.OpenAI(timeout=TIMEOUT_SECONDS, max_retries=1)
 
 BRIEF = {
     "user": "Someone on a remote team who is about to call a colleague abroad.",
@@ -111,15 +113,23 @@ def answer_goal(goal):
     return {**result, "calls": calls}
 
 
-TIMEOUT_SECONDS = 8
 app = FastAPI()
+log = logging.getLogger(__name__)
 
 
 class AgentRequest(BaseModel):
     goal: str = Field(min_length=1, max_length=200)
 
 
-@app.post("/v1/timezone-agent")
+class AgentResponse(BaseModel):
+    """All that a caller is shown of a run."""
+
+    status: str
+    answer: str
+    turns: int
+
+
+@app.post("/v1/timezone-agent", response_model=AgentResponse)
 async def timezone_agent(request: AgentRequest):
     work = asyncio.to_thread(answer_goal, request.goal)
     try:
@@ -127,6 +137,7 @@ async def timezone_agent(request: AgentRequest):
     except TimeoutError:
         raise HTTPException(504, "The agent took too long.") from None
     except openai.APIError as error:
+        log.warning("The provider failed: %s", error)
         raise HTTPException(502, "The model's provider failed.") from error
 
 

@@ -1,4 +1,4 @@
-"""One async client for the whole module, which the application closes as it stops."""
+"""One async client for the whole module. It needs no timeout: the deadline cancels its request."""
 
 import asyncio
 import json
@@ -101,7 +101,8 @@ class AgentRequest(BaseModel):
 async def timezone_agent(request: AgentRequest):
     try:
         async with asyncio.timeout(TIMEOUT_SECONDS):
-            return await run_agent(request.goal, decide)
+            result = await run_agent(request.goal, decide)
+        return {key: result[key] for key in ("status", "answer", "turns")}
     except TimeoutError:
         raise HTTPException(504, "The agent took too long.") from None
     except openai.APIError as error:

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from pydantic import BaseModel, Field, ValidationError
 
 MODEL = "gpt-5.4-mini"
-client = openai.OpenAI()
+client = openai.OpenAI(timeout=2, max_retries=0)
 
 BRIEF = {
     "user": "Someone on a remote team who is about to call a colleague abroad.",
@@ -105,7 +105,9 @@ router = APIRouter(prefix="/v1")
 
 @router.post("/timezone-agent")
 def handle(goal: str = Body(embed=True, min_length=1, max_length=200)):
-    return pool.submit(run_agent, goal, decide).result(timeout=TIMEOUT_SECONDS)
+    result = pool.submit(run_agent, goal, decide).result(timeout=TIMEOUT_SECONDS)
+    del result["trace"]
+    return result
 
 
 app = FastAPI()
