@@ -35,7 +35,7 @@ def glossary(tracks: list[TrackFolder]) -> list[Entry]:
 def track_files(track: Track) -> dict[str, str]:
     text = track.files["track.toml"]
     stated = parse_manifest(TrackManifest, "track.toml", text).model_dump()
-    values = {"title": track.title, "summary": track.summary, "order": track.order}
+    values = {key: getattr(track, key) for key in ("title", "summary", "order", "assumes", "after")}
     return {**track.files, "track.toml": restated(text, stated, values)}
 
 

@@ -16,6 +16,8 @@ from lessons.reference.glossary import Entry
 
 Files = Mapping[str, str]
 Loaded = Track | Lesson | Term
+# Keys of track.toml that earlier releases' folders and databases lack.
+_LATER_KEYS = frozenset({"assumes", "after"})
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ def load(
     return loading.changes
 
 
+def _manifest(files: Files) -> TrackManifest:
+    return parse_manifest(TrackManifest, "track.toml", files["track.toml"])
+
+
 class _Loading:
     def __init__(self, slugs: set[str], bundled: bool, overwrite: bool) -> None:
         self.slugs, self.bundled, self.overwrite = slugs, bundled, overwrite
@@ -59,8 +65,13 @@ class _Loading:
         elif old != new and not self._may_replace(track, name, old, new):
             return track
         self._mark_loaded(track, new)
-        manifest = parse_manifest(TrackManifest, "track.toml", folder.files["track.toml"])
-        self._place(track, name, manifest.model_dump(exclude={"format"}))
+        manifest, left_out = _manifest(folder.files), {"format"}
+        if track.is_bundled and not self.bundled:
+            # Or an earlier export would make the track the site's own, by what it does not say.
+            left_out |= _LATER_KEYS - manifest.model_fields_set
+        elif track.is_bundled and track.is_rearranged:
+            self._fill_in(track, name, manifest)
+        self._place(track, name, manifest.model_dump(exclude=left_out))
         track.files = dict(folder.files)
         track.save()
         return track
@@ -108,6 +119,13 @@ class _Loading:
             for column, value in new.items():
                 setattr(term, column, value)
             term.save()
+
+    def _fill_in(self, track: Track, name: str, manifest: TrackManifest) -> None:
+        """Staff who moved or retitled a track have not chosen to do without keys it never had."""
+        for key in sorted(_LATER_KEYS - _manifest(track.files).model_fields_set):
+            if getattr(manifest, key) and not getattr(track, key):
+                setattr(track, key, getattr(manifest, key))
+                self.changes.append(Change("update", name, key))
 
     def _find(self, slug: str, former_slugs: list[str]) -> Lesson | None:
         """By its slug; or else by one that it had before it was renamed, there or here."""

@@ -41,6 +41,9 @@ class Described(models.Model):
 
 
 class Track(Described):
+    assumes = models.TextField(blank=True)
+    # Slugs and not keys, because a folder may name a track that is loaded later, or never.
+    after = models.JSONField(default=list, blank=True)
     files = models.JSONField(default=dict, editable=False)
     # Of the files that edits in admin replaced, so that those edits can be undone.
     former_digests = models.JSONField(default=list, editable=False)

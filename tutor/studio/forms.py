@@ -107,6 +107,13 @@ class FilesForm(forms.ModelForm[Edited]):
 
 
 class TrackForm(FilesForm[Track]):
+    assumes = forms.CharField(
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea({"rows": 2, "class": "lines"}),
+        help_text="A sentence: what someone who starts here should know already.",
+    )
+    after = LinesField(3, label="Builds on", help_text="The slugs of other tracks, one a line.")
     shop = FileField(
         "sql", required=False, label="Shop data", help_text="SQL that makes each run's shop.db."
     )
@@ -120,18 +127,29 @@ class TrackForm(FilesForm[Track]):
 
     manifest_name = "track.toml"
     file_fields = {"shop": "shop.sql", "model": "model.py", "checks": "checks.py"}
-    place_fields = ["title", "summary", "order"]
+    place_fields = ["title", "summary", "order", "assumes", "after"]
 
     class Meta:
         model = Track
-        fields = ["title", "slug", "summary", "order"]
+        fields = ["title", "slug", "summary", "order", "assumes", "after"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.initial["after"] = LinesField.shown(self.instance.after)
         self.begin_with(self.instance.files or {"track.toml": f"format = {FORMAT}\n"})
         self._own_fields = {self.manifest_name, *self.file_fields.values()}
         others = {n: text for n, text in self.files_before.items() if n not in self._own_fields}
         self.show_files("other_files", FilesField.shown(others, ""))
+
+    def clean_after(self) -> list[str]:
+        """A slug that its folder gave may stay, though no track has it."""
+        slugs = list(dict.fromkeys(self.cleaned_data["after"].replace(",", " ").split()))
+        others = list(Track.objects.exclude(pk=self.instance.pk).values_list("slug", flat=True))
+        for slug in slugs:
+            if slug not in (*others, *self.instance.after):
+                choices = f" Choose from: {', '.join(others)}." if others else ""
+                raise forms.ValidationError(f"No other track has the slug “{slug}”.{choices}")
+        return slugs
 
     def clean_other_files(self) -> dict[str, str]:
         others = dict(self.cleaned_data["other_files"])

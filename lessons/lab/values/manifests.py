@@ -33,6 +33,10 @@ class _Manifest(BaseModel):
 
 class TrackManifest(_Manifest):
     format: int = Field(default=FORMAT, ge=1, le=FORMAT)
+    # What someone who starts here should know already.
+    assumes: Text = ""
+    # The tracks that it builds on. A slug that no track has is passed over.
+    after: list[Annotated[str, StringConstraints(pattern=SLUG)]] = []
 
 
 class LessonLimits(BaseModel):

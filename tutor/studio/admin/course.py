@@ -64,6 +64,7 @@ class TrackAdmin(FilesAdmin[Track]):
     actions = None
     fieldsets = [
         (None, {"fields": ["title", "slug", "summary", "order", "version"]}),
+        ("On the course's map", {"fields": ["assumes", "after"]}),
         (
             "Shared by its lessons",
             {
