@@ -8,6 +8,7 @@ from django.db.models import Count, F, Max
 from lessons.catalog.models import Lesson, Revision, Term
 from lessons.reference.glossary import Entry, Glossary
 from lessons.reference.search import Index
+from lessons.reference.site_search import SiteSearch
 
 
 def entries() -> list[Entry]:
@@ -25,6 +26,10 @@ def index() -> Index:
     return _index(tuple(lessons), _glossary_version())
 
 
+def site_search() -> SiteSearch:
+    return _site_search(index())
+
+
 def _glossary_version() -> object:
     return tuple(Term.objects.aggregate(count=Count("pk"), latest=Max("changed_at")).values())
 
@@ -32,6 +37,11 @@ def _glossary_version() -> object:
 @lru_cache(maxsize=1)
 def _glossary(version: object) -> Glossary:
     return Glossary(entries())
+
+
+@lru_cache(maxsize=1)
+def _site_search(of: Index) -> SiteSearch:
+    return SiteSearch(of)
 
 
 @lru_cache(maxsize=1)

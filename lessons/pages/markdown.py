@@ -17,6 +17,7 @@ from pygments.lexers import get_lexer_by_name
 from lessons.lab.values.page import RUNNABLE, VARIES, kind
 from lessons.pages.terms import mark_terms
 from lessons.reference.glossary import Glossary
+from lessons.reference.sections import name_headings
 
 _LANGUAGES = ("python", "py", "json", "sql", "toml", "bash")
 _EXAMPLE = (
@@ -35,6 +36,7 @@ def parser() -> MarkdownIt:
 def page_html(page: str, glossary: Glossary) -> SafeString:
     markdown = parser()
     tokens = markdown.parse(page)
+    name_headings(tokens)
     entries = mark_terms(tokens, glossary)
     html = markdown.renderer.render(tokens, markdown.options, {"examples": count()})
     return SafeString(html + render_to_string("lesson/terms.html", {"entries": entries}))

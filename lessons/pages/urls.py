@@ -11,6 +11,7 @@ from lessons.pages.views import (
     playground,
     project,
     runs,
+    search,
     sharing,
 )
 
@@ -45,6 +46,7 @@ for_a_project = [
 urlpatterns = [
     path("", course.show, name="course"),
     path("glossary/", glossary.show, name="glossary"),
+    path("search/", search.show, name="search"),
     path("tracks/<slug:slug>/reset/", course.reset_track, name="reset_track"),
     path("lessons/<slug:slug>/", include(for_a_lesson)),
     path("runs/<uuid:id>/", runs.show, name="run"),

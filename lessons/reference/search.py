@@ -68,6 +68,14 @@ class Index:
         """Empty for a lesson that learners cannot open."""
         return self.lessons[slug].manifest.title if slug in self.lessons else ""
 
+    def mended(self, word: str) -> str:
+        """The word of the course that this is a slip of the hand for, or else itself."""
+        return " ".join(self._vocabulary.read(word))
+
+    def named_in(self, question: str) -> tuple[list[Entry], list[str]]:
+        """The entries whose terms it names, and its other telling words."""
+        return self._vocabulary.named_in(question, self._vocabulary.read(question), "")
+
     def search(self, question: str, near: str = "") -> Found:
         """With a leaning towards the lesson whose slug is `near`."""
         asked = self._vocabulary.read(question)

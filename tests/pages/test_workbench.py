@@ -85,7 +85,7 @@ def test_queries_grow_with_neither_the_course_nor_the_history(client, learner, l
     call_command("load_course", verbosity=0)
     for _ in range(5):
         work()
-    assert queries() == few
+    assert queries() <= few  # It is no longer its track's last lesson, which says where to go on.
 
 
 def test_the_course_points_on_from_the_last_pass_and_lessons_link_across_tracks(learner):

@@ -80,7 +80,7 @@ def test_no_list_makes_a_query_for_each_row(client, owner, lesson, make_user):
         *(work, f"{work}?chat="),
         *(f"/lessons/start-return/{page}" for page in ("", "history/", "chat/log/")),
         *(f"{project.get_absolute_url()}{page}" for page in ("", "history/", "chat/log/")),
-        "/playground/",
+        *("/playground/", "/search/?q=return"),
     ]
 
     def queries(path):

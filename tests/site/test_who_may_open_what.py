@@ -28,6 +28,7 @@ VISITOR = [
     "/glossary/",
     "/healthz",
     "/playground/",
+    "/search/",
     "/shared/*",
     LESSON,
     *(f"{LESSON}{page}/" for page in ("hints", "history", "download")),
