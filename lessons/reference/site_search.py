@@ -102,7 +102,9 @@ class SiteSearch:
             return word
         is_long_enough = len(word) >= _SHORTEST_BEGINNING
         begun = sorted(w for w in self._texts.words if is_long_enough and w.startswith(word))
-        holding = {each: self._texts.holding([each]) for each in [*begun, self._index.mended(word)]}
+        holding = {
+            each: self._texts.holding([each]) for each in begun or [self._index.mended(word)]
+        }
         return max(filter(holding.get, holding), key=holding.__getitem__, default=word)
 
 

@@ -141,7 +141,7 @@ def test_the_entry_that_a_query_names_comes_first(search, query, slug):
     assert links(search(query))[0] == f"/glossary/#{slug}"
 
 
-@pytest.mark.parametrize("query", ["kettels", "kett"])
+@pytest.mark.parametrize("query", ["kettels", "kett", "ket"])
 def test_a_slip_or_a_words_beginning_is_respelled_and_says_so(search, query):
     page = search(query)
     assert "so this is for “kettles”" in page
