@@ -50,7 +50,7 @@ def test_the_pages_work_with_nothing_registered(client, learner, lesson, make_us
         submit(make_user("x"), lesson, Program.of("")),
     )
     grade_queue()
-    assert f"Begin: {lesson.title}" in client.get("/").text
+    assert f"Continue: {lesson.title}" in client.get("/").text
     page = client.get(lesson.get_absolute_url()).text
     assert "or after three attempts" in page
     assert 'id="tutor"' not in page
