@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from lessons.lab.values.page import kind
 
 # These say what to type, or only make sense at the keyboard.
-_TASK_HEADINGS = re.compile(r"tutorial|assignment|expected|in short|try this|hint", re.IGNORECASE)
+TASK_HEADINGS = re.compile(r"tutorial|assignment|expected|in short|try this|hint", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def _sections(page: str) -> Iterator[tuple[str, bool, list[tuple[str, str]]]]:
             continue
         text = "\n".join(lines[token.map[0] : token.map[1]]).strip()
         if token.type == "heading_open":
-            yield heading, bool(_TASK_HEADINGS.search(main_heading)), blocks
+            yield heading, bool(TASK_HEADINGS.search(main_heading)), blocks
             heading, blocks = tokens[number + 1].content, []
             main_heading = heading if token.tag in ("h1", "h2") else main_heading
         elif token.type == "paragraph_open":
@@ -63,4 +63,4 @@ def _sections(page: str) -> Iterator[tuple[str, bool, list[tuple[str, str]]]]:
             blocks.append(("answer", token.content.strip()))
         else:
             blocks.append((token.type, text))
-    yield heading, bool(_TASK_HEADINGS.search(main_heading)), blocks
+    yield heading, bool(TASK_HEADINGS.search(main_heading)), blocks

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from lessons.reference.excerpts import excerpt, marked
 from lessons.reference.glossary import Entry
+from lessons.reference.passages import TASK_HEADINGS
 from lessons.reference.search import Index
 from lessons.reference.sections import Block, Section, Span, sections, text_of, with_backticks
 from lessons.reference.texts import Texts
@@ -18,6 +19,8 @@ from lessons.reference.words import FILLER, stem, words
 _MOST_WORDS = 12
 _SHORTEST_BEGINNING = 3
 _SECTIONS_OF_A_LESSON = 2
+# A task repeats its idea's words in fewer lines, and would outrank the section that explains them.
+_TASK = 0.6
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,8 @@ class SiteSearch:
             for row, score in self._texts.scores(*map(stem, wanted)).items():
                 scores[row] += score
         most = max(held.values(), default=0)
-        best = sorted((row for row in held if held[row] == most), key=lambda r: (-scores[r], r))
+        best = [row for row in sorted(held) if held[row] == most]
+        best.sort(key=lambda row: -scores[row] * _weight(*self._rows[row]))
 
         entries = {each.slug: _of_entry(each) for each in self._named(query, wanted)}
         lessons = defaultdict[str, list[Match]](list)
@@ -115,6 +119,10 @@ def _of_entry(entry: Entry) -> Section:
     if entry.example:
         blocks.append((Span(" ".join(entry.example.split()), is_code=True),))
     return Section(with_backticks(entry.term), entry.slug, blocks)
+
+
+def _weight(slug: str, section: Section) -> float:
+    return _TASK if slug and TASK_HEADINGS.search(text_of(section.heading)) else 1
 
 
 def _columns(section: Section) -> tuple[str, str, str]:
