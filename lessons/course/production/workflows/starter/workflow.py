@@ -1,0 +1,1 @@
+# Write answer(message) here. The page describes it.
