@@ -15,16 +15,18 @@ from tutor.chat.evaluation.course import bundled_course
 COURSE = bundled_course()
 # Data in the lessons' stories, which looks like names from code.
 NOT_TERMS = {"`number`", "`Europe`", "`track_parcel`", "`timezone`", "`approved`"}
-SHOP = (BUNDLED_COURSE / "tool-use/shop.sql").read_text()
 
 
 def own_names():
     """What the course's programs define or hold as data. Other names are Python's or an SDK's."""
-    names = set(re.findall(r"\w+", SHOP))
+    names = set()
     for lesson in COURSE.lessons.values():
+        for sql in lesson.world.databases.values():
+            names.update(re.findall(r"\w+", sql.text))
         for code in (
-            lesson.starter.main,
-            lesson.solution.main,
+            *lesson.starter.python.values(),
+            *lesson.solution.python.values(),
+            *(text for name, text in lesson.given.items() if name.endswith(".py")),
             *(e.code for e in examples(lesson.page)),
         ):
             for node in ast.walk(ast.parse(code)):

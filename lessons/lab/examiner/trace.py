@@ -90,6 +90,11 @@ class Attempt:
         return None if self.fault is FaultKind.TIMEOUT else self.exchange.status
 
     @property
+    def seconds(self) -> float:
+        """How long the model took."""
+        return sum(self.exchange.milliseconds) / 1000
+
+    @property
     def usage(self) -> Json:
         return dict(self.exchange.response.get("usage") or {})
 
