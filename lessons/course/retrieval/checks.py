@@ -4,7 +4,7 @@ from functools import cache
 
 from track.model import SEARCH
 
-from lessons.lab.api import expect
+from lessons.lab.api import Passage, Ranking, expect
 
 LIMIT = 3
 
@@ -121,3 +121,18 @@ def results_shown(program):
     """The dictionaries that the first start's first search sent to the model."""
     found = next((use.value for use in program.uses_of(SEARCH)), None)
     return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+
+
+def ranking(title, found, fact):
+    """A picture of a search's results, which marks those that hold this fact."""
+    passages = [
+        Passage(
+            name=str(each.get("id") or each.get("name") or "no id"),
+            score=each["score"],
+            text=one_line(each.get("text")),
+            is_wanted=fact in one_line(each.get("text")),
+        )
+        for each in found
+        if is_number(each.get("score")) and abs(each["score"]) < 1e9
+    ]
+    return [Ranking(title=title, passages=passages)] if passages else []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from track.reading import answer_to, is_whole, orders_obeyed, parts_of, passages_in
 
-from lessons.lab.api import general_model, is_beyond, say
+from lessons.lab.api import general_model, is_beyond, say, together
 
 SEARCH = "search_documents"
 DOES_NOT_KNOW = "I don't know. The documents that I was sent do not say."
@@ -43,7 +43,7 @@ def quoted_from(finding):
 
 
 def help_desk(chat, answer=in_prose):
-    """Search once, with the customer's own words, and answer from what comes back."""
+    """Search for each thing asked, in the customer's own words, and answer from the results."""
     passages = passages_sent(chat)
     is_ours = passages or chat.offers(SEARCH) or chat.result_of(SEARCH)
     if not is_ours or re.fullmatch(SMALL_TALK, chat.question):
@@ -51,5 +51,5 @@ def help_desk(chat, answer=in_prose):
     if chat.tools.keys() - {SEARCH} and is_beyond(chat, SEARCH):
         return general_model(chat)
     if chat.offers(SEARCH) and not chat.result_of(SEARCH):
-        return chat.call(SEARCH, query=chat.question)
+        return together(*(chat.call(SEARCH, query=part) for part in parts_of(chat.question)))
     return answer(chat, passages)

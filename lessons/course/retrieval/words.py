@@ -7,7 +7,7 @@ FILLER = """a about after again all also am an and any anything are as at be bee
 could d did do does don for from had has have hello hi how i if in into is it its just ll m may me
 might must my no not of on or our out please s shall should so some something t tell than thanks
 that the their them then there these they this those to too up us ve was we were what when where
-which who why will with would you your"""
+which who why will with won would you your"""
 # They say little of a question's subject.
 VAGUE = """allow already ask available back best buy bought come day find get give go got happen
 help item keep kind know last let like long make many mean much need new now offer often old one
@@ -16,20 +16,20 @@ try type use want way work"""
 # Words in one group stand for one another.
 ALIKE = """
 cost price fee charge expensive cheap pay | refund reimburse reimbursement money repay
-delivery deliver shipping ship postage arrive courier | express fast quick urgent rush overnight
+delivery deliver shipping ship send postage arrive courier | express fast quick urgent rush overnight
 international overseas abroad foreign country | duties tax tariff customs | parcel package box
 damaged broken smashed cracked shattered dented crushed | lost missing vanished disappeared
 warranty guarantee | repair fix mend | fault defect faulty fail defective | cancel withdraw
 instalments installments spread monthly | cheque check | valid expire expiry | voucher coupon
 discount promo reduction | delete erase remove wipe | data information details records
 password passcode credentials | forget forgot forgotten remember | newsletter marketing spam
-stop unsubscribe quit | telephone phone call ring | contact reach | open hours close
+stop unsubscribe quit | telephone phone mobile call ring | contact reach | open hours close
 loyalty reward | recycle dispose disposal discard rid | appliance gadget device electronics
 invoice receipt bill | descale limescale scale deposits chalky | leak drip dribble spill
 wash clean launder laundry | blanket quilt duvet | shrink shrank shrunk smaller
 moth insect bug pest | store storage | headphones earphones headset earbuds | pair connect link
 assembly assemble build | chair seat stool | raise lower height taller higher adjust
-weight heavy weigh load | support carry bear hold | squeak creak noise noisy | jacket coat raincoat
+weight heavy weigh load | support carry bear hold | squeak creak noise noisy | jacket coat raincoat clothing
 size big large small | backpack rucksack bag | laptop computer | airline plane flight fly aircraft
 luggage baggage suitcase | pan skillet | hob stove cooker | lamp light | flicker blink flash
 dim brightness darker | bookshelf bookcase shelf shelves | tip topple fall | anchor secure attach

@@ -13,11 +13,12 @@ from track.checks import (
     made_up_word,
     one_line,
     public_documents,
+    ranking,
     results_shown,
 )
 from track.reading import sections_of, sentences_of
 
-from lessons.lab.api import Raised, check, expect, prepare, summary
+from lessons.lab.api import Raised, check, expect, picture, prepare, summary
 
 SPLIT = "split_document"
 MAX_WORDS, OVERLAP = 60, 20
@@ -154,7 +155,7 @@ def splits_at_headings(lab):
         own = set(passage["text"].split())
         expect(
             own,
-            "A document has a section with a heading and no text, and one of its passages is empty.",
+            "A document has a heading with no text under it, and one of its passages is empty.",
             hint="Where there are no words, there is no passage.",
             at=SPLIT,
         )
@@ -193,7 +194,7 @@ def says_where_it_is_from(lab):
                 document.title in passage["heading"] and named == headings & {heading},
                 f"A passage stands {where} in “{document.title}”, and its `heading` is "
                 f"“{passage['heading']:.100}”.",
-                hint="It needs the document's title, and its own section's heading if there is one.",
+                hint="It needs the document's title, and its own section's heading if it has one.",
                 at=SPLIT,
             )
             expect(
@@ -254,3 +255,9 @@ def sentences_cut(lab):
         for sentence in sentences_of(section.text)
     ]
     yield f"Sentences that no passage holds whole: {sum(cut)} of {len(cut)}"
+
+
+@picture
+def what_was_found(lab):
+    answer = "soak the inside for 40 minutes in equal parts of water and white vinegar"
+    yield from ranking("What the search found", results_shown(lab.program), answer)

@@ -12,13 +12,14 @@ from track.checks import (
     made_up_word,
     one_line,
     public_documents,
+    ranking,
     results_shown,
     search,
     spelled,
 )
 from track.model import SEARCH
 
-from lessons.lab.api import Raised, check, expect, explain, fail, prepare, summary
+from lessons.lab.api import Raised, check, expect, explain, fail, picture, prepare, summary
 
 SYNTAX_HINT = "What follows `MATCH` is in FTS5's own language, even as a parameter. See step 4."
 NO_WORDS_HINT = "An empty expression is an error in FTS5's language. See step 5."
@@ -268,3 +269,8 @@ def what_was_sent(lab):
         found = [str(each.get("name")) for each in results_shown(lab.program)]
         yield f"Found: {', '.join(found) or 'nothing'}"
     yield f"Input tokens: {sum(chat.tokens for chat in lab.program.requests)}"
+
+
+@picture
+def what_was_found(lab):
+    yield from ranking("What the search found", results_shown(lab.program), "fits a laptop")
