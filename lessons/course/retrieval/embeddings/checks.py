@@ -45,7 +45,9 @@ def hide_a_guide(lab):
 
 @explain
 def explain_a_numpy_value(lab, crash):
-    if crash.message.endswith(("float32 is not JSON serializable", "ndarray is not JSON serializable")):
+    if crash.message.endswith(
+        ("float32 is not JSON serializable", "ndarray is not JSON serializable")
+    ):
         fail(
             f"A result of `{SEARCH}` holds a value of numpy's own, which JSON cannot carry.",
             hint="A score must be a plain `float`, and the model has no use for a vector.",
@@ -203,7 +205,9 @@ def expect_nearest(lab, query):
     ids = [each["id"] for each in found]
     expect(
         len(set(ids)) == LIMIT
-        and all(abs(cosines.get(a, 9) - cosines[b]) < 0.006 for a, b in zip(ids, best, strict=True)),
+        and all(
+            abs(cosines.get(a, 9) - cosines[b]) < 0.006 for a, b in zip(ids, best, strict=True)
+        ),
         f"{call} returned {listed(ids)}. The nearest passages, best first, are {listed(best)}.",
         hint="The nearest has the highest similarity. Look at the order, and at where you cut.",
         at=SEARCH,

@@ -222,7 +222,10 @@ def fuses_ten_of_each(lab):
     hidden = unseen(lab)
     queries = (hidden.part_query, hidden.query, "cost of a return for a chair", "")
     for query, reader in zip(queries, ("customer", "staff", "customer", "staff"), strict=True):
-        found, rankings = find(lab, query, reader, TODAY), allowed_rankings(lab, query, reader, TODAY)
+        found, rankings = (
+            find(lab, query, reader, TODAY),
+            allowed_rankings(lab, query, reader, TODAY),
+        )
         scores = fused([id for id, _ in pairs] for pairs in rankings)
         expect(
             is_ranked_as(found, scores, LIMIT),
