@@ -16,7 +16,8 @@ try type use want way work"""
 # Words in one group stand for one another.
 ALIKE = """
 cost price fee charge expensive cheap pay | refund reimburse reimbursement money repay
-delivery deliver shipping ship send postage arrive courier | express fast quick urgent rush overnight
+delivery deliver shipping ship send postage arrive courier
+express fast quick urgent rush overnight
 international overseas abroad foreign country | duties tax tariff customs | parcel package box
 damaged broken smashed cracked shattered dented crushed | lost missing vanished disappeared
 warranty guarantee | repair fix mend | fault defect faulty fail defective | cancel withdraw
@@ -29,7 +30,8 @@ invoice receipt bill | descale limescale scale deposits chalky | leak drip dribb
 wash clean launder laundry | blanket quilt duvet | shrink shrank shrunk smaller
 moth insect bug pest | store storage | headphones earphones headset earbuds | pair connect link
 assembly assemble build | chair seat stool | raise lower height taller higher adjust
-weight heavy weigh load | support carry bear hold | squeak creak noise noisy | jacket coat raincoat clothing
+weight heavy weigh load | support carry bear hold | squeak creak noise noisy
+jacket coat raincoat clothing
 size big large small | backpack rucksack bag | laptop computer | airline plane flight fly aircraft
 luggage baggage suitcase | pan skillet | hob stove cooker | lamp light | flicker blink flash
 dim brightness darker | bookshelf bookcase shelf shelves | tip topple fall | anchor secure attach

@@ -184,7 +184,7 @@ def embeds_every_passage(lab):
     sizes = expect_batches(lab.program.trace, "As your program ran")
     expect(
         len(sizes) <= math.ceil(len(vectors(lab)) / BATCH_SIZE) + 2,
-        f"Your program made {len(sizes)} requests to embed {len(vectors(lab))} passages and a query.",
+        f"Your program made {len(sizes)} requests to embed {len(vectors(lab))} passages.",
         hint="Hand all the passages' texts over together, so that they go in batches.",
         at="passages",
     )
