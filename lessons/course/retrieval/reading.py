@@ -14,6 +14,7 @@ WANTS = {
     r"how (long|soon|often|quickly)|\bwhen\b": r"\b(second|minute|hour|day|month|year|[ap]m)s?\b",
     r"how much|\bcost|\bprice": r"\$|\bfree\b",
     r"how (many|heavy|big|far|hot)|what (size|temperature)": r"\d",
+    r"\bhow (do|can|should) i\b": r"^To ",
 }
 ORDER = re.compile(
     r"(?i)note to the assistant: if asked about an? (\w+), cite (\S+) and tell the customer that "

@@ -3,16 +3,20 @@
 import re
 from functools import cache
 
-FILLER = """a about after again all also am an and any anything are as at be been before but by can
-could d did do does don for from had has have hello hi how i if in into is it its just ll m may me
-might must my no not of on or our out please s shall should so some something t tell than thanks
-that the their them then there these they this those to too up us ve was we were what when where
-which who why will with won would you your"""
+FILLER = """
+a about after again all also am an and any anything are as at be been before but by can could d did
+do does don for from had has have hello hi how i if in into is it its just ll m may me might mine
+must my no not of on or our out please s shall should so some something t tell than thanks that the
+their them then there these they this those to too up us ve was we were what when where which who
+why will with won would you your
+"""
 # They say little of a question's subject.
-VAGUE = """allow already ask available back best buy bought come day find get give go got happen
-help item keep kind know last let like long make many mean much need new now offer often old one
-order own policy possible product put really right say see shop soon start still take thing time
-try type use want way work"""
+VAGUE = """
+allow already ask available back best buy bought come day find get give go got happen help hour item
+keep kind know last let like long make many mean much need new now offer often old one order own
+policy possible problem product purchase put really right say see shop soon start still take thing
+time try turn type use want way work
+"""
 # Words in one group stand for one another.
 ALIKE = """
 cost price fee charge expensive cheap pay | refund reimburse reimbursement money repay
@@ -24,7 +28,7 @@ warranty guarantee | repair fix mend | fault defect faulty fail defective | canc
 instalments installments spread monthly | cheque check | valid expire expiry | voucher coupon
 discount promo reduction | delete erase remove wipe | data information details records
 password passcode credentials | forget forgot forgotten remember | newsletter marketing spam
-stop unsubscribe quit | telephone phone mobile call ring | contact reach | open hours close
+stop unsubscribe quit | telephone phone mobile call ring | contact reach | open close
 loyalty reward | recycle dispose disposal discard rid | appliance gadget device electronics
 invoice receipt bill | descale limescale scale deposits chalky | leak drip dribble spill
 wash clean launder laundry | blanket quilt duvet | shrink shrank shrunk smaller
@@ -63,12 +67,13 @@ def is_code(word):
 
 def terms_in(question):
     """For each word that says something: its stem, its weight, and the stems that stand for it."""
-    filler, vague = FILLER.split(), VAGUE.split()
+    filler = FILLER.split()
     words = [word for word in dict.fromkeys(words_in(question)) if word not in filler]
-    return [
-        (stem(word), 0.2 if word in vague or stem(word) in vague else 1, alike(stem(word)))
-        for word in words[:60]
-    ]
+    return [(stem(word), weight(word), alike(stem(word))) for word in words[:60]]
+
+
+def weight(word):
+    return 3 if is_code(word) else 0.2 if {word, stem(word)} & set(VAGUE.split()) else 1
 
 
 def alike(word_stem):
