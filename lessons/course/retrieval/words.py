@@ -41,6 +41,7 @@ luggage baggage suitcase | pan skillet | hob stove cooker | lamp light | flicker
 dim brightness darker | bookshelf bookcase shelf shelves | tip topple fall | anchor secure attach
 child toddler kid baby | collect pick pickup collection | gift present | worn wore wear
 overheat hot | home house | nobody absent away | photograph photo picture | change alter swap
+bicycle bike | oil lubricate grease
 """
 
 

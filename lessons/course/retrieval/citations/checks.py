@@ -266,10 +266,11 @@ def says_that_it_does_not_know(lab):
 @check
 def survives_a_reply_that_is_no_answer(lab):
     """So it does if the reply is cut short, or is a refusal"""
-    cut = Reply(text='{"claims": [{"text": "You can borrow', cut_short=True)
+    # The lab refits a reply to the schema unless it reads as data, so these two only just do.
+    cut = Reply(text='{"claims": [{"text": "You can borrow",}]}', cut_short=True)
+    refusal = Reply(text='["I cannot help with that."]', is_refusal=True)
     hint = "Step 5: half a JSON object cannot be parsed, and a refusal has none to parse."
     expect_unknown(lab, cut, "the model's reply was cut short", hint, ("responses.", "ask"))
-    refusal = Reply(text="I cannot help with that.", is_refusal=True)
     expect_unknown(lab, refusal, "the model refused to answer", hint)
 
 

@@ -51,7 +51,7 @@ def unseen(lab):
         after=notice("public", days[3], more=" Shut it afterwards."),
         part=hide_document(lab, "Garden", f"{code} is a trowel for weeding flower beds."),
         # Its keyword finds the trowel, and its meaning finds much else.
-        part_query=f"{code} earphones earbuds headset",
+        part_query=f"{code} money reimbursement repayment expenses",
     )
 
 
