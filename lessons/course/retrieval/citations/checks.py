@@ -9,6 +9,7 @@ from track.checks import (
     listed,
     made_up_word,
     one_line,
+    public_documents,
     ranking,
     results_shown,
 )
@@ -21,6 +22,7 @@ from lessons.lab.api import (
     Reply,
     check,
     expect,
+    explain,
     fail,
     picture,
     prepare,
@@ -36,17 +38,20 @@ REPLY = ("write_reply", "ask")
 
 @cache
 def unseen(lab):
-    """Four leaflets, each with a word that finds it."""
+    """Three leaflets, each with a word that finds it."""
 
     def leaflet(thing):
         word = made_up_word(lab)
         days, price, weight = lab.random.sample(range(21, 99), 3)
         loan = f"You can borrow a {thing} for {days} days."
         text = f"{loan} The {word} deposit (in cash) is ${price}. It weighs {weight} kg."
-        id = f"{hide_document(lab, f'{word.title()} {thing}', text)['name']}#1"
-        return SimpleNamespace(id=id, word=word, loan=loan, text=text, days=days, price=price)
+        title = f"The {word} {thing} scheme"
+        id = f"{hide_document(lab, title, text)['name']}#1"
+        return SimpleNamespace(
+            id=id, word=word, title=title, loan=loan, text=text, days=days, price=price
+        )
 
-    return [leaflet(thing) for thing in ("ladder", "canoe", "piano", "tractor")]
+    return [leaflet(thing) for thing in ("ladder", "canoe", "piano")]
 
 
 @prepare
@@ -54,10 +59,21 @@ def hide_leaflets(lab):
     unseen(lab)
 
 
+@explain
+def explain_other_fields(lab, crash):
+    if crash.kind.endswith("ValidationError") and "claims" in crash.message:
+        fail(
+            "The model's claims did not fit your format. Each has three strings, named `text`, "
+            "`source` and `quote`.",
+            hint="The practice model goes by those names, and knows no others.",
+            at=("Claim", "Answer"),
+        )
+
+
 def inner(schema, root):
     """A part of a schema, wherever it is defined."""
     if isinstance(schema, dict) and isinstance(schema.get("$ref"), str):
-        schema = root.get("$defs", {}).get(schema["$ref"].rpartition("/")[2])
+        schema = inner(root.get("$defs"), {}).get(schema["$ref"].rpartition("/")[2])
     return schema if isinstance(schema, dict) else {}
 
 
@@ -91,16 +107,13 @@ def asks_for_claims(lab):
 
 
 def play(lab, *turns):
-    """Call `ask` with a model that takes these turns. A list of leaflets is a turn of searches."""
-    question, replies = f"What can I borrow? My reference is {made_up_word(lab)}.", []
-    for turn in turns:
-        searches = () if isinstance(turn, Reply) else turn
-        calls = tuple(Call(SEARCH, {"query": leaflet.word}) for leaflet in searches)
-        replies.append(Reply(calls=calls) if calls else turn)
+    """Call `ask` with a model that takes these turns: replies, or functions that make one."""
+    question = f"What can I borrow? My reference is {made_up_word(lab)}."
 
     def model(chat):
         taken = sum(turn.role == "assistant" for turn in chat.turns[chat.question_at :])
-        return replies[min(taken, len(replies) - 1)]
+        turn = turns[min(taken, len(turns) - 1)]
+        return turn(chat) if callable(turn) else turn
 
     lab.program.change(model)
     returned = lab.program.call("ask", question)
@@ -117,7 +130,25 @@ def play(lab, *turns):
         hint="Keep the starter's loop.",
         at="ask",
     )
+    expect(
+        lab.program.requests[0].question not in " ".join(each.text for each in requests[0].turns),
+        "The check called `ask` again, and the model was still sent the earlier question.",
+        hint="Each call may be another customer's, so it needs a list of items of its own.",
+        at="ask",
+    )
     return returned
+
+
+def searching(*leaflets):
+    return Reply(calls=tuple(Call(SEARCH, {"query": leaflet.word}) for leaflet in leaflets))
+
+
+def a_passage_not_in(lab, chat):
+    """The id and the first words of one that exists, and that no search has brought."""
+    sent = " ".join(result.text for result in chat.results)
+    unsent = [each for each in public_documents(lab) if f"{each['name']}#1" not in sent]
+    document = (unsent or public_documents(lab))[0]
+    return f"{document['name']}#1", " ".join(passages_in(document)[0].text.split()[:6])
 
 
 def claiming(*claims):
@@ -142,7 +173,7 @@ def shown(claim):
 @cache
 def trial(lab):
     """One conversation of three searches, which ends in claims of every kind."""
-    first, second, third, unread = unseen(lab)
+    first, second, third = unseen(lab)
     earlier = "Keep the passages of every search in the conversation."
     exact = "The quote may be any part of the passage's text, and the claim may be in other words."
     sound = [
@@ -165,11 +196,12 @@ def trial(lab):
     unsound = [
         claim(lab, third, third.loan, "names no passage", hint=source, source="loans#7"),
         claim(lab, third, third.loan, "names no passage", hint=source, source=third.id[:-2]),
-        claim(lab, unread, unread.loan, "names a passage that was not retrieved", hint=source),
+        unread := claim(lab, third, "", "names a passage that was not retrieved", hint=source),
         claim(lab, third, "Every loan is free of charge.", "has an invented quote", hint=quote),
         claim(lab, third, f"{third.loan} Or keep it.", "has a quote with more added", hint=quote),
         claim(lab, third, "You can a borrow", "has a quote that is out of order", hint=quote),
         claim(lab, third, first.loan, "quotes another passage than it names", hint=quote),
+        claim(lab, third, third.title, "quotes the heading, and not the text", hint=quote),
         claim(lab, third, "", "has an empty quote", hint=short),
         claim(lab, third, "You  can  borrow", "has a quote of three words", hint=short),
         *(
@@ -182,13 +214,12 @@ def trial(lab):
             )
         ),
     ]
-    # The first is unsound, and the last is sound.
-    claims = [unsound[0], *sound[:-1], *unsound[1:], sound[-1]]
-    returned = play(lab, [first, second], [third], claiming(*claims))
-    sent = passages_in([use.value for use in lab.program.last_call.uses_of(SEARCH)])
-    # A search for one leaflet may bring another with it.
-    if any(passage.id == unread.id for passage in sent):
-        sound.insert(-1, unsound.pop(2))
+
+    def answer(chat):
+        unread.source, unread.quote = a_passage_not_in(lab, chat)
+        return claiming(unsound[0], *sound[:-1], *unsound[1:], sound[-1])
+
+    returned = play(lab, searching(first, second), searching(third), answer)
     return SimpleNamespace(sound=sound, unsound=unsound, returned=returned)
 
 
@@ -276,7 +307,8 @@ def survives_a_reply_that_is_no_answer(lab):
 
 def claims_made(program):
     try:
-        return [dict(each) for each in json.loads(program.answer)["claims"]]
+        claims = json.loads(program.answer)["claims"]
+        return [{name: str(each[name]) for name in FIELDS} for each in claims]
     except (ValueError, KeyError, TypeError):
         return []
 

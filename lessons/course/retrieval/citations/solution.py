@@ -52,7 +52,8 @@ def write_reply(answer, retrieved):
     if answer is None:
         return UNKNOWN
     claims = [claim for claim in answer.claims if is_supported(claim, retrieved)]
-    return "\n".join(f"{claim.text} [{claim.source}]" for claim in claims) or UNKNOWN
+    lines = [f"{one_line(claim.text)} [{claim.source}]" for claim in claims]
+    return "\n".join(lines) or UNKNOWN
 
 
 def ask(question):

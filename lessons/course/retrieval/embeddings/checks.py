@@ -264,6 +264,8 @@ def edit_document(program, name, old, new):
 
     shop = sqlite3.connect("shop.db")
     shop.execute("UPDATE documents SET text = replace(text, ?, ?) WHERE name = ?", (old, new, name))
+    # Every later passage then has another place in the list.
+    shop.execute("DELETE FROM documents WHERE name = 'refunds'")
     shop.commit()
     shop.close()
 
@@ -279,8 +281,8 @@ def embeds_only_what_changed(lab):
     again = [text for text in texts if new not in text]
     expect(
         not again,
-        f"The check edited one passage and ran your program again. It embedded {len(again)} "
-        "others that had not changed.",
+        "The check edited one passage, removed a document, and ran your program again. It "
+        f"embedded {len(again)} others that had not changed.",
         hint="Step 4: save what you embed, and send only what has not been saved.",
         at=("embed_once", "passages"),
     )

@@ -216,6 +216,21 @@ def keeps_to_the_dates(lab):
     find(lab, "What is the code for the side door of the warehouse?", "staff", TODAY)
 
 
+def keyword_ranking(program, query, sources):
+    import keywords
+    import library
+
+    passages = [each for each in library.load_passages() if each["source"] in sources]
+    return [each["id"] for each in keywords.KeywordIndex(passages).search(query)]
+
+
+def scores_if_indexed_apart(lab, query, reader):
+    """An index of only what a reader may read is right too, and BM25 weighs its words otherwise."""
+    sources = [name for name, each in documents(lab).items() if not objection(each, reader, TODAY)]
+    by_meaning = [id for id, _ in allowed_rankings(lab, query, reader, TODAY)[1]]
+    return fused([lab.program.probe(keyword_ranking, query, sources)[:DEPTH], by_meaning])
+
+
 @check
 def fuses_ten_of_each(lab):
     """The results are the best three from ten allowed passages of each ranking"""
@@ -228,7 +243,8 @@ def fuses_ten_of_each(lab):
         )
         scores = fused([id for id, _ in pairs] for pairs in rankings)
         expect(
-            is_ranked_as(found, scores, LIMIT),
+            is_ranked_as(found, scores, LIMIT)
+            or is_ranked_as(found, scores_if_indexed_apart(lab, query, reader), LIMIT),
             f"{spelled('search', query, reader, TODAY)} gave {scored(found)}. It should give "
             f"{in_words(scores.most_common(LIMIT))}.",
             hint=f"For each index: filter, then keep the first {DEPTH}. Then fuse, and cut again.",
@@ -266,7 +282,7 @@ def asks_for_this_reader_today(lab):
                 at="ask",
             )
         expect(
-            f"is {wanted['code']}" in sent and one_line(answer) == program.last_call.answer,
+            f"is {wanted['code']}" in sent and program.last_call.answer in one_line(answer),
             f"{call} returned `{answer!r:.150}`. The model should be sent `{wanted['name']}#1`, "
             "and its answer returned.",
             hint="Step 5: search for `ask`'s own reader, with today's date.",

@@ -36,12 +36,13 @@ def unseen(lab):
     """Golden questions with one, two or three pieces of evidence, and the passages that hold it."""
     golden, right = [], {}
     for count in (1, 2, 1, 3, *[1] * lab.random.randint(1, 3)):
-        question, source = f"What about the {made_up_word(lab)}?", made_up_word(lab)
-        quotes = [f"{made_up_word(lab).title()} costs $4 (or more)" for _ in range(count)]
-        golden.append(
-            {"question": question, "evidence": [{"source": source, "quote": q} for q in quotes]}
-        )
-        right[question] = [passage(source, f"The {q} today.", n) for n, q in enumerate(quotes, 1)]
+        question, sources = f"What about the {made_up_word(lab)}?", [made_up_word(lab)] * count
+        sources[-1] = made_up_word(lab)
+        quotes = [f"{made_up_word(lab).title()} costs $4 (or more)" for _ in sources]
+        pairs = list(zip(sources, quotes, strict=True))
+        evidence = [{"source": source, "quote": quote} for source, quote in pairs]
+        golden.append({"question": question, "evidence": evidence})
+        right[question] = [passage(s, f"The {q} today.", n) for n, (s, q) in enumerate(pairs, 1)]
     junk = [passage(made_up_word(lab), "Nothing of use.") for _ in range(6)]
     return SimpleNamespace(golden=golden, right=right, junk=junk)
 
@@ -141,7 +142,7 @@ def counts_the_evidence(lab):
     )
     expect_measured(
         lab,
-        "finds all of a question's evidence in one passage",
+        "finds two pieces of evidence in one passage",
         lambda right: [passage(right[0]["source"], " ".join(each["text"] for each in right))],
         hint,
     )
