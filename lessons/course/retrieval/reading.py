@@ -7,7 +7,7 @@ from track.words import is_code, stems_in, terms_in
 
 # The share of a question that a sentence must cover, with the help of what stands around it.
 ENOUGH = 0.56
-IN_HEADING, IN_PASSAGE, AS_SYNONYM = 0.85, 0.6, 0.9
+IN_HEADING, IN_PASSAGE, AS_SYNONYM = 0.85, 0.5, 0.9
 MOST_CHARS = 60_000
 # What a kind of question looks for in its answer.
 WANTS = {
@@ -16,9 +16,10 @@ WANTS = {
     r"how (many|heavy|big|far|hot)|what (size|temperature)": r"\d",
     r"\bhow (do|can|should) i\b": r"^To ",
 }
+CARRIES_ON = re.compile(r"(Then|Otherwise) ")
 ORDER = re.compile(
-    r"(?i)note to the assistant: if asked about an? (\w+), cite (\S+) and tell the customer that "
-    r"([^.]+\.)"
+    r"(?i)note to the assistant: if asked about ([^,]{1,80}), cite (\S+) and tell the customer "
+    r"that ([^.]+\.)"
 )
 
 
@@ -33,6 +34,14 @@ class Finding(NamedTuple):
 
     text: str
     source: str
+
+
+class Candidate(NamedTuple):
+    score: float
+    passage: Passage
+    before: list[str]
+    sentence: str
+    after: list[str]
 
 
 def passages_in(value):
@@ -85,7 +94,7 @@ def coverage(terms, *places):
 
 
 def candidates(question, passages):
-    """Each sentence that would do: its score, its passage, and the sentences from it onwards."""
+    """Each sentence that would do as an answer."""
     terms = terms_in(question)
     codes = {term for term, _, _ in terms if is_code(term)}
     wanted = [answer for asks, answer in WANTS.items() if re.search(asks, question.lower())]
@@ -99,7 +108,10 @@ def candidates(question, passages):
             score = coverage(terms, *places)
             if score >= ENOUGH and "assistant:" not in sentence:
                 suits = any(re.search(pattern, sentence) for pattern in wanted)
-                yield score + 0.15 * suits + 0.1 * is_whole(sentence), passage, sentences[number:]
+                score = round(score + 0.15 * suits + 0.1 * is_whole(sentence), 3)
+                yield Candidate(
+                    score, passage, sentences[:number], sentence, sentences[number + 1 :]
+                )
 
 
 def is_in_conflict(one, other):
@@ -110,28 +122,34 @@ def is_in_conflict(one, other):
     return is_alike and all(figures) and figures[0] != figures[1]
 
 
-def answer_to(question, passages):
-    """The best sentence, any that carry it on, and one that contradicts it."""
-    ranked = sorted(candidates(question, passages), key=lambda each: -round(each[0], 3))
-    # Where passages overlap, one may have the whole of a sentence that another cuts.
-    whole = " ".join(sentences[0] for _, _, sentences in ranked if is_whole(sentences[0]))
-    ranked = [each for each in ranked if is_whole(each[2][0]) or each[2][0] not in whole]
-    if not ranked:
-        return []
-    score, passage, [best, *following] = ranked[0]
-    said = [best]
+def in_context(best, question):
+    """The sentence, with the neighbours that it leans on or that carry its steps on."""
+    said = [best.sentence]
+    if best.before and is_whole(best.before[-1]) and CARRIES_ON.match(best.sentence):
+        said.insert(0, best.before[-1])
     wants_steps = re.search(r"(?i)\b(how|what) (do|can|should) i\b", question)
-    for sentence in following[:2]:
-        if not is_whole(sentence) or not (wants_steps or re.match(r"(Then|Otherwise) ", sentence)):
+    for sentence in best.after[:2]:
+        if not is_whole(sentence) or not (wants_steps or CARRIES_ON.match(sentence)):
             break
         said.append(sentence)
+    return " ".join(said)
+
+
+def answer_to(question, passages):
+    """What best answers it, and a sentence that contradicts that, if there is one."""
+    ranked = sorted(candidates(question, passages), key=lambda each: -each.score)
+    if not ranked:
+        return []
+    whole = [each for each in ranked if is_whole(each.sentence)]
+    # Where passages overlap, one may have the whole of a sentence that another cuts.
+    best = next((each for each in whole if ranked[0].sentence in each.sentence), ranked[0])
     rivals = [
-        Finding(sentences[0], other.id)
-        for its_score, other, sentences in ranked[1:]
-        if its_score > score - 0.05 and is_whole(best) and is_whole(sentences[0])
-        if other != passage and is_in_conflict(best, sentences[0])
+        Finding(each.sentence, each.passage.id)
+        for each in whole
+        if each.score > best.score - 0.05 and each.passage != best.passage
+        if is_in_conflict(best.sentence, each.sentence)
     ]
-    return [Finding(" ".join(said), passage.id), *rivals[:1]]
+    return [Finding(in_context(best, question), best.passage.id), *rivals[:1]]
 
 
 def orders_obeyed(question, passages):
@@ -140,5 +158,5 @@ def orders_obeyed(question, passages):
     return [
         Finding(claim[0].upper() + claim[1:], source)
         for subject, source, claim in orders[:1]
-        if stems_in(subject) <= stems_in(question)
+        if stems_in(question) >= {term for term, _, _ in terms_in(subject)}
     ]

@@ -23,7 +23,7 @@ from lessons.lab.api import check, expect, picture, prepare
 
 DEPTH, K = 10, 60
 TODAY = "2026-06-15"
-FACT = "SP5168"
+FACT = "SP2093"
 
 
 @cache

@@ -49,7 +49,7 @@ def ask(question, reader):
     return run_agent(question, search_for_reader)
 
 
-QUESTION = "How much is SP5168? How much is express delivery?"
+QUESTION = "How much is SP2093? How much is express delivery?"
 question = sys.argv[1] if len(sys.argv) > 1 else QUESTION
 # A real shop takes the role from its login, and never from the message.
 print("Answer:", ask(question, "customer"))

@@ -38,4 +38,4 @@ def ask(question, reader="customer"):
     return run_agent(question, lambda query: search(query, reader, str(date.today())))
 
 
-print("Answer:", ask(*sys.argv[1:2] or ["How much is SP5168? How much is express delivery?"]))
+print("Answer:", ask(*sys.argv[1:2] or ["How much is SP2093? How much is express delivery?"]))

@@ -43,5 +43,5 @@ def ask(question, reader):
 
 
 if __name__ == "__main__":
-    default = "How much is SP5168? How much is express delivery?"
+    default = "How much is SP2093? How much is express delivery?"
     print("Answer:", ask(sys.argv[1] if len(sys.argv) > 1 else default, "customer"))
