@@ -1,10 +1,12 @@
-from statistics import mean
-
 from retrievers import GOLDEN, RETRIEVERS
 
 LIMIT = 3
 MIN_RECALL = 0.8
 MIN_MRR = 0.7
+
+
+def mean(values):
+    return sum(values) / len(values)
 
 
 def holds(passage, evidence):
@@ -13,7 +15,7 @@ def holds(passage, evidence):
 
 def recall(found, evidence):
     """The share of the evidence that some passage holds."""
-    return mean(any(holds(passage, piece) for passage in found) for piece in evidence)
+    return mean([any(holds(passage, piece) for passage in found) for piece in evidence])
 
 
 def reciprocal_rank(found, evidence):
