@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from track.words import is_code, stems_in, terms_in
+from track.words import is_code, stems_in, terms_in, widened_terms_in
 
 # The share of a question that a sentence must cover, with the help of what stands around it.
 ENOUGH = 0.56
@@ -93,9 +93,8 @@ def coverage(terms, *places):
     return found / sum(weight for _, weight, _ in terms)
 
 
-def candidates(question, passages):
+def candidates(question, terms, passages):
     """Each sentence that would do as an answer."""
-    terms = terms_in(question)
     codes = {term for term, _, _ in terms if is_code(term)}
     wanted = [answer for asks, answer in WANTS.items() if re.search(asks, question.lower())]
     for passage in passages if terms else ():
@@ -137,9 +136,13 @@ def in_context(best, question):
 
 def answer_to(question, passages):
     """What best answers it, and a sentence that contradicts that, if there is one."""
-    ranked = sorted(candidates(question, passages), key=lambda each: -each.score)
-    if not ranked:
+    found = list(candidates(question, terms_in(question), passages))
+    if not found:
+        text = " ".join(f"{each.heading} {each.text}" for each in passages)
+        found = list(candidates(question, widened_terms_in(question, text), passages))
+    if not found:
         return []
+    ranked = sorted(found, key=lambda each: -each.score)
     whole = [each for each in ranked if is_whole(each.sentence)]
     # Where passages overlap, one may have the whole of a sentence that another cuts.
     best = next((each for each in whole if ranked[0].sentence in each.sentence), ranked[0])

@@ -3,6 +3,11 @@
 import re
 from functools import cache
 
+from lessons.lab.api import similarity
+
+# The least similarity at which two words' embeddings count as alike.
+NEAR = 0.5
+
 FILLER = """
 a about after again all also am an and any anything are as at be been before but by can could d did
 do does don for from had has have hello hi how i if in into is it its just ll m may me might mine
@@ -66,11 +71,24 @@ def is_code(word):
     return bool(re.search(r"[a-z]\d\d|\d{4}", word))
 
 
+def telling_words(text):
+    filler = FILLER.split()
+    return [word for word in dict.fromkeys(words_in(text)) if word not in filler]
+
+
 def terms_in(question):
     """For each word that says something: its stem, its weight, and the stems that stand for it."""
-    filler = FILLER.split()
-    words = [word for word in dict.fromkeys(words_in(question)) if word not in filler]
-    return [(stem(word), weight(word), alike(stem(word))) for word in words[:60]]
+    return [(stem(word), weight(word), alike(stem(word))) for word in telling_words(question)[:60]]
+
+
+def widened_terms_in(question, text):
+    """A word of the text now also stands for any whose embedding is near its own."""
+    theirs = [word for word in telling_words(text)[:120] if weight(word) == 1]
+    terms = terms_in(question)
+    for word, (_, its_weight, stems) in zip(telling_words(question)[:8], terms, strict=False):
+        if its_weight == 1:
+            stems.update(stem(other) for other in theirs if similarity(word, other) >= NEAR)
+    return terms
 
 
 def weight(word):
