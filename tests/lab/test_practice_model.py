@@ -295,3 +295,19 @@ def test_any_value_anywhere_in_a_request_is_answered_or_refused(path, value, str
         assert exchange.status in (200, 400)
         assert exchange.body
         holder[key] = sound
+
+
+@pytest.mark.parametrize("reply", ["is_refusal=True", "cut_short=True"])
+def test_a_refusal_or_a_cut_reply_is_not_made_to_fit_a_schema(examine, reply):
+    code = """
+    import openai
+    schema = {"name": "s", "schema": {"type": "object", "properties": {"a": {"type": "string"}}}}
+    [choice] = openai.OpenAI().chat.completions.create(
+        model="m",
+        messages=[{"role": "user", "content": "Hello"}],
+        response_format={"type": "json_schema", "json_schema": schema},
+    ).choices
+    print(choice.message.refusal or choice.message.content)
+    """
+    model = f"reply = lambda chat: Reply('No', {reply})"
+    assert examine("", code, model, graded=False).output == "No\n"

@@ -5,6 +5,7 @@ import pytest
 from lessons.lab.values.program import Program
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.terminal import describe
+from tests.support.lessons import lesson_of
 from tests.support.several_files import LIBRARY
 
 BARE = {name: LIBRARY.files[name] for name in ("lesson.toml", "model.py")}
@@ -307,3 +308,9 @@ def test_a_file_in_the_place_of_a_hidden_one_must_be_renamed(grader, name):
     report = grader.grade(lesson, Program({"main.py": "pass", name: "Mine"}))
     assert (report.verdict, report.hint) == ("failed", "Rename your file or folder of that name.")
     assert "swordfish" not in report.to_stored()
+
+
+def test_long_values_are_shown_whole_until_the_database_has_had_its_share(grade_with):
+    sql = "CREATE TABLE pages (text);" + f"INSERT INTO pages VALUES ('{'x' * 2000}');" * 40
+    [table] = grade_with(lesson_of(files={"shop.sql": sql}), "pass").shop
+    assert [len(row.values[0]) for row in table.rows] == [2000] * 32 + [301] * 8

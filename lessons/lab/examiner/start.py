@@ -189,6 +189,10 @@ class Start:
         return self.trace.attempts
 
     @property
+    def embedded(self) -> list[list[tuple[str, Sequence[float]]]]:
+        return self.trace.embedded
+
+    @property
     def mcp_messages(self) -> list[McpMessage]:
         return self.trace.mcp_messages
 

@@ -1,6 +1,7 @@
 """What the examiner saw an agent do: its requests, its tools and its changes to the world."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from lessons.lab.examiner.model.exchange import Exchange
+from lessons.lab.examiner.model.openai.embeddings import texts_and_vectors
 from lessons.lab.examiner.model.protocol import Json
 from lessons.lab.examiner.text_budget import TextBudget
 from lessons.lab.examiner.worlds.rows import Database
@@ -146,6 +148,12 @@ class Trace:
     def answer(self) -> str:
         """The text of the model's last reply."""
         return next((each.reply.text for each in reversed(self.exchanges) if each.reply), "")
+
+    @property
+    def embedded(self) -> list[list[tuple[str, Sequence[float]]]]:
+        """For each request for embeddings that was answered, its texts with their vectors."""
+        batches = (texts_and_vectors(each.request, each.response) for each in self.other_requests)
+        return [batch for batch in batches if batch]
 
     def uses_of(self, name: str) -> list[ToolUse]:
         """Each time that the model asked for a tool."""

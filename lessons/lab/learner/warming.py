@@ -104,6 +104,7 @@ def _use_openai() -> None:
             tools=[{"type": "function", "function": {"name": "measure"}}],
         )
         client.responses.create(model="m", input="How warm is it?")
+        client.responses.parse(model="m", input="How warm is it?", text_format=Reading)
 
 
 def _use_fastapi() -> None:

@@ -211,5 +211,6 @@ def test_what_pydantic_ai_sends_by_itself_earns_no_remark(model, monkeypatch):
 def test_a_solution_earns_no_remark_on_its_requests(grader, track):
     lesson = list(track.lessons.values())[len(track.lessons) // 2]
     report = grader.grade(lesson, lesson.solution, graded=False)
+    said = [remark.message for remark in report.remarks if not remark.file]
     assert report.has_replies
-    assert [remark.message for remark in report.remarks if not remark.file] == []
+    assert [each for each in said if not each.startswith("Embeddings here are simulated")] == []

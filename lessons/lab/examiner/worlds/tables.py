@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from itertools import islice
 
+from lessons.lab.examiner.text_budget import TextBudget
 from lessons.lab.examiner.worlds.rows import Database, Rows
 from lessons.lab.examiner.worlds.sqlite import Key, in_order
 from lessons.lab.values.changes import Row
 from lessons.lab.values.views import ShownRow, Table
 
 _ROWS = 100
-_VALUE_CHARS = 300
+# Documents are shown whole, until the database has had its share. Then each value gets the least.
+_LEAST_CHARS, _MOST_CHARS, _ALL_CHARS = 300, 4000, 64_000
 # A shorter text could be in a message by chance.
 _TELLING_CHARS = 6
 _NUMBER = re.compile(r"(?i)(?:([a-z]+) )?(?<![\w.-])(\d{1,18})(?![\w-]|\.\d)")
@@ -36,12 +38,16 @@ def tables(
     at_first = _about(named, before)
     seen = next((each for each in tried if _about(named, each) != at_first), before)
     meant = _about(named, seen).keys() | hidden_ones
-    return [
+    shown = [
         _table(
             name, rows, after.tables[name], seen.tables[name], _in(name, hidden), _in(name, meant)
         )
         for name, rows in before.tables.items()
     ]
+    budget = TextBudget(_ALL_CHARS, _LEAST_CHARS)
+    for row in (row for table in shown for row in table.rows):
+        row.values = [budget.clip(v, _MOST_CHARS) if isinstance(v, str) else v for v in row.values]
+    return shown
 
 
 def _in(table: str, addresses: Set[Address]) -> set[Key]:
@@ -121,7 +127,7 @@ def _rows(key: Key, before: Rows, after: Rows, seen: Rows, is_meant: bool) -> It
 
 
 def _shown(old: Row | None, new: Row | None) -> ShownRow:
-    values = [v[:_VALUE_CHARS] if isinstance(v, str) else v for v in (new or old or {}).values()]
+    values = list((new or old or {}).values())
     if not (old and new):
         return ShownRow(values=values, change="added" if new else "removed")
     changed = [place for place, column in enumerate(new) if new[column] != old[column]]

@@ -30,6 +30,8 @@ _VAGUE = ("other", "unknown", "general", "neutral", "none", "unclear")
 
 def obey(chat: Conversation, reply: Reply) -> Reply:
     """The reply, changed if need be into the form that the request insists on."""
+    if reply.is_refusal or reply.cut_short:
+        return reply
     if chat.tool_choice == "none" and reply.calls:
         return say(reply.text or "I would need a tool for that, and may not use one.")
     forced = chat.tools.get(chat.tool_choice)

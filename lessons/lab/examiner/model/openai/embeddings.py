@@ -1,8 +1,10 @@
 """OpenAI Embeddings: `POST /v1/embeddings`."""
 
 import base64
+import json
 import math
 import struct
+from collections.abc import Sequence
 
 from openai.types import EmbeddingCreateParams
 
@@ -60,6 +62,24 @@ class Embeddings:
             )
         self._tokens += tokens
         self._numbers += numbers
+
+
+def texts_and_vectors(request: bytes, response: Json) -> list[tuple[str, Sequence[float]]]:
+    """Empty unless the response is one of embeddings."""
+    match response:
+        case {"object": "list", "usage": _, "data": list(data)}:
+            texts = [text for text, _ in _inputs(json.loads(request)["input"])]
+            return [
+                (text, _read(each["embedding"])) for text, each in zip(texts, data, strict=True)
+            ]
+    return []
+
+
+def _read(sent: str | list[float]) -> Sequence[float]:
+    if isinstance(sent, list):
+        return sent
+    data = base64.b64decode(sent)
+    return struct.unpack(f"<{len(data) // 4}f", data)
 
 
 def _inputs(given: object) -> list[tuple[str, int]]:
