@@ -43,8 +43,12 @@ def listed(names):
     return ", ".join(f"`{name!s:.40}`" for name in list(names)[:8]) or "nothing"
 
 
+def shortened(text):
+    return text if len(text) <= 110 else f"{text[:50]} … {text[-50:]}"
+
+
 def spelled(function, *arguments):
-    return f"`{function}({', '.join(f'{each!r:.110}' for each in arguments)})`"
+    return f"`{function}({', '.join(shortened(repr(each)) for each in arguments)})`"
 
 
 def expect_dictionaries(found, call, texts, at, numbers=()):
@@ -117,10 +121,16 @@ def expect_answer(lab, fact, *arguments, hint):
     )
 
 
+def results_in(value):
+    """The dictionaries with a `text`, whatever they are wrapped in."""
+    if isinstance(value, dict):
+        return [value] if "text" in value else results_in(list(value.values()))
+    return [each for part in value for each in results_in(part)] if isinstance(value, list) else []
+
+
 def results_shown(program):
-    """The dictionaries that the first start's first search sent to the model."""
-    found = next((use.value for use in program.uses_of(SEARCH)), None)
-    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+    """Those that the first start's first search sent to the model."""
+    return results_in([use.value for use in program.uses_of(SEARCH)[:1]])
 
 
 def ranking(title, found, fact):

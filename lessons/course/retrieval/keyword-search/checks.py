@@ -34,6 +34,7 @@ PADDING = "Wipe it down once a week. Keep it somewhere dry. " * 12
 def unseen(lab):
     brand, rare, shared, extra, last = (made_up_word(lab) for _ in range(5))
     minutes, code = lab.random.randint(11, 59), f"QZ{lab.random.randint(1000, 9999)}"
+    size, serial = f"Q{lab.random.randint(2, 9)}", str(lab.random.randint(10_000, 99_999))
     # The best match is neither the first nor the last, by its row or by its length.
     trays = [f"A {shared} tray." + " It stacks." * number for number in range(7)]
     trays[3] += f" It has {extra} handles."
@@ -41,9 +42,11 @@ def unseen(lab):
     return SimpleNamespace(
         **{"brand": brand, "rare": rare, "shared": shared, "extra": extra, "last": last},
         minutes=minutes,
-        code=code,
+        odd_words=("brûlée", code, size, serial),
         best_tray=trays[3],
-        torch=hide_document(lab, "Torch", f"For brûlée. The model is {code}. It needs polishing."),
+        torch=hide_document(
+            lab, "Torch", f"For brûlée. Model {code}, size {size}, no. {serial}. Needs polishing."
+        ),
         vase=hide_document(lab, "Vase", f"The glaze is {rare}."),
         stool=hide_document(lab, "Stool", f"{PADDING}\n\nThe varnish is {last}."),
         toaster=hide_document(
@@ -229,9 +232,9 @@ def uses_every_word(lab):
     """Any word of a query counts, with its digits and accents"""
     hidden = unseen(lab)
     long_query = " ".join([*(made_up_word(lab) for _ in range(40)), hidden.rare])
-    hint = "A word is any run of letters and digits, and the query may have many."
+    hint = "A word is any run of letters and digits, however short, and the query may have many."
     expect_found(lab, long_query, hidden.vase, "which has the last of those 41 words", hint)
-    for word in ("brûlée", hidden.code):
+    for word in hidden.odd_words:
         expect_found(lab, word, hidden.torch, "which has that word", hint)
 
 
@@ -247,6 +250,15 @@ def finds_nothing(lab):
             hint="A document that has nothing to do with the question can only mislead the model.",
             at=SEARCH,
         )
+    word = unseen(lab).rare
+    found = find(lab, word[:-1])
+    expect(
+        not found,
+        f"{spelled(SEARCH, word[:-1])} found {listed(names(found))}. No document has that word, "
+        f"though one has “{word}”.",
+        hint="Match whole words, or “pin” would find “pint”. Stemming sees to their other forms.",
+        at=("match_expression", SEARCH),
+    )
 
 
 @check
@@ -265,9 +277,8 @@ def answers_from_the_documents(lab):
 
 @summary
 def what_was_sent(lab):
-    if lab.program.uses_of(SEARCH):
-        found = [str(each.get("name")) for each in results_shown(lab.program)]
-        yield f"Found: {', '.join(found) or 'nothing'}"
+    if found := [str(each.get("name")) for each in results_shown(lab.program)]:
+        yield f"Found: {', '.join(found)}"
     yield f"Input tokens: {sum(chat.tokens for chat in lab.program.requests)}"
 
 
