@@ -23,6 +23,8 @@ from lessons.lab.api import Raised, check, expect, picture, prepare, summary
 SPLIT = "split_document"
 MAX_WORDS, OVERLAP = 60, 20
 KEYS = ("id", "source", "heading", "text")
+# None of these opens a section.
+LAST_LINES = ("E1 ## E2", "### E3", "    ## E4", "##E5", "# E6")
 
 
 @cache
@@ -60,12 +62,14 @@ def split(lab, text, name="sample", title="Sample"):
 
 
 def span(words):
-    return f"“{words[0]:.20} … {words[-1]:.20}”" if words else "an empty one"
+    ends = words if len(words) < 2 else [words[0], words[-1]]
+    return f"“{' … '.join(word[:20] for word in ends)}”" if words else "an empty one"
 
 
 def expect_well_cut(words, passages, what, at):
     pieces = [passage["text"].split() for passage in passages]
-    given = f"The check gave `{SPLIT}` {what} of {len(words)} words, {span(words)}."
+    size = "one word" if len(words) == 1 else f"{len(words)} words"
+    given = f"The check gave `{SPLIT}` {what} of {size}, {span(words)}."
     cuts = f"Its passages are {', '.join(map(span, pieces[:6])) or 'none'}"
     for piece in pieces:
         expect(
@@ -125,16 +129,17 @@ def overlaps(lab):
 @cache
 def manual(lab):
     """A document with every kind of section, and its passages."""
-    first, empty, long, last = (f"{made_up_word(lab).title()} care" for _ in range(4))
+    first, empty, long = (f"{made_up_word(lab).title()} care" for _ in range(3))
+    last = f"{made_up_word(lab).title()} in C#"
     sections = [
         ("", numbered("A", 8)),
         (first, numbered("B", 15)),
         (empty, []),
         (long, numbered("C", lab.random.randint(105, 120))),
         (first, numbered("D", 5)),
-        (last, ["E1", "##", "E2", "###", "E3", "E4"]),
+        (last, " ".join(LAST_LINES).split()),
     ]
-    texts = [in_lines(words).replace(" ###", "\n###") for _, words in sections]
+    texts = [*(in_lines(words) for _, words in sections[:-1]), "\n".join(LAST_LINES)]
     headings = [f"## {heading}\n" if heading else "" for heading, _ in sections]
     text = "\n\n".join(heading + body for heading, body in zip(headings, texts, strict=True))
     name, title = made_up_word(lab), f"{made_up_word(lab).title()} manual"
@@ -174,9 +179,18 @@ def splits_at_headings(lab):
     found = [one_line(each["text"]) for each in passages_with(document, words)]
     expect(
         found == [" ".join(words)],
-        f"A document's last section is `E1 ## E2`, and then the line `### E3 E4`. That is one "
+        f"A document's last section has the lines {listed(map(repr, LAST_LINES))}. That is one "
         f"passage, and yours gave {listed(found)}.",
         hint="Only a line that begins with `## ` opens a section. The last one counts too.",
+        at=at,
+    )
+    text = "## Indoors\nWipe it dry.\n## Outdoors\nWipe it dry."
+    found = [one_line(each["text"]) for each in split(lab, text)]
+    expect(
+        found == ["Wipe it dry."] * 2,
+        f"Two sections with unlike headings both say “Wipe it dry.” Each should be a passage, and "
+        f"yours gave {listed(found)}.",
+        hint="The same words under another heading are about something else.",
         at=at,
     )
 
@@ -204,6 +218,15 @@ def says_where_it_is_from(lab):
                 hint="The source is the document's `name`.",
                 at=SPLIT,
             )
+    everything = [word for _, words in document.sections for word in words]
+    pieces = [passage["text"].split() for passage in document.passages]
+    expect(
+        pieces == sorted(pieces, key=lambda piece: everything.index(piece[0])),
+        f"A document's passages came as {', '.join(map(span, pieces[:8]))}, which is not the order "
+        "in which they stand in it.",
+        hint="A section keeps its place, even if an earlier one has the same heading.",
+        at=("sections", SPLIT),
+    )
     ids = [passage["id"] for passage in document.passages]
     expect(
         ids == [f"{document.name}#{number}" for number in range(1, len(ids) + 1)],
@@ -223,7 +246,8 @@ def answers_across_a_cut(lab):
     expect(
         0 < len(found) <= LIMIT
         and all(len(str(each.get("text")).split()) <= MAX_WORDS for each in found),
-        f"The model's search should bring back from 1 to {LIMIT} of your passages, and did not.",
+        f"The model's search should bring back from 1 to {LIMIT} of your passages, as "
+        "dictionaries, and did not.",
         hint="Keep the starter's index and its search. The trace shows the result.",
         at=("search_documents", "ask"),
     )
