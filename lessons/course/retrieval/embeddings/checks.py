@@ -1,7 +1,4 @@
-import base64
-import json
 import math
-from array import array
 from functools import cache
 from operator import mul
 from types import SimpleNamespace
@@ -29,13 +26,22 @@ FACT = "We ship overseas"
 # It shares no telling word with the document that answers it.
 PARAPHRASE = "How often should I oil my bike?"
 BICYCLE = "Lubricate the bicycle chain and pedals every {} days."
+RUG = "Shake it out of doors, and lay it flat again. " * 5
 
 
 @cache
 def unseen(lab):
     days, later = lab.random.sample(range(11, 60), 2)
     text = f"{BICYCLE.format(days)}\n\n## Saddle\nThe saddle is made of {made_up_word(lab)}."
-    return SimpleNamespace(days=days, later=later, guide=hide_document(lab, "Cycling", text))
+    hide_document(lab, "Cycling", text)
+    heading, new_heading, end, new_end = (made_up_word(lab) for _ in range(4))
+    hide_document(lab, "Rugs", f"{RUG}Use {end}.\n\n## {heading}\nTurn the rug round in spring.")
+    edits = {
+        "one passage's text": (BICYCLE.format(days), BICYCLE.format(later)),
+        "the last word of a long passage": (end, new_end),
+        "only the heading of a passage": (heading, new_heading),
+    }
+    return SimpleNamespace(days=days, later=later, edits=edits)
 
 
 @prepare
@@ -55,35 +61,20 @@ def explain_a_numpy_value(lab, crash):
         )
 
 
-def batches(trace):
-    """For each request for embeddings that was answered, its texts, each with its vector."""
-    found = []
-    for exchange in trace.other_requests:
-        if exchange.response.get("object") == "list" and "usage" in exchange.response:
-            texts, data = json.loads(exchange.request)["input"], exchange.response["data"]
-            texts = [texts] if isinstance(texts, str) else texts
-            pairs = zip(texts, data, strict=False)
-            found.append([(one_line(text), unpacked(each["embedding"])) for text, each in pairs])
-    return found
+def embedded(run):
+    """Each text that a start or a call embedded, with its vector."""
+    return [pair for batch in run.embedded for pair in batch]
 
 
-def unpacked(vector):
-    return array("f", base64.b64decode(vector)) if isinstance(vector, str) else vector
-
-
-def embedded(trace):
-    return [pair for batch in batches(trace) for pair in batch]
-
-
-def expect_batches(trace, what):
-    sizes = [len(batch) for batch in batches(trace)]
+def expect_batches(run, what):
+    sizes = [len(batch) for batch in run.embedded]
     expect(
         max(sizes, default=0) <= BATCH_SIZE,
         f"{what}, one request had {max(sizes, default=0)} texts, where {BATCH_SIZE} is the most.",
         hint="A provider refuses a list that is too long. Send it in slices.",
         at="embed",
     )
-    for _, vector in embedded(trace):
+    for _, vector in embedded(run):
         expect(
             len(vector) == DIMENSIONS,
             f"{what}, a request was for vectors of {len(vector):,} numbers, not {DIMENSIONS}.",
@@ -107,7 +98,7 @@ def embeds_in_batches(lab):
     """`embed` gives each text its vector, in as few requests as will do"""
     expect(lab.program.defines("embed"), "Your program has no function named `embed`.")
     for count in (2 * BATCH_SIZE + 1, 0):
-        texts = [made_up_word(lab) for _ in range(count)]
+        texts = [f"The {made_up_word(lab)}\nguide. " for _ in range(count)]
         found, what = lab.program.probe(beginnings, texts), f"Given {count} texts"
         expect(
             isinstance(found, list),
@@ -118,11 +109,18 @@ def embeds_in_batches(lab):
         sizes, needed = expect_batches(lab.program.last_call, what), math.ceil(count / BATCH_SIZE)
         sent = dict(embedded(lab.program.last_call))
         expect(
-            len(found) == count == sum(sizes) and sent.keys() == set(texts),
+            len(found) == count == sum(sizes),
             f"{what}, `embed` sent {sum(sizes)} and returned {len(found)} vectors.",
-            hint="Each text is sent once, as it is. Mind the last batch, which is not full.",
+            hint="Each text is sent once. Mind the last batch, which is not full.",
             at="embed",
         )
+        for text in texts:
+            expect(
+                text in sent,
+                f"{what}, `embed` did not send `{text!r}` as it is.",
+                hint="Each text is sent once, with its own case and white space.",
+                at="embed",
+            )
         expect(
             len(sizes) == needed,
             f"{what}, `embed` made {len(sizes)} requests, where {needed} would do.",
@@ -152,7 +150,7 @@ def passages(lab):
 @cache
 def vectors(lab):
     """The vector that the first start was sent for each passage, by its id."""
-    sent, found = embedded(lab.program.trace), {}
+    sent, found = [(one_line(text), vector) for text, vector in embedded(lab.program)], {}
     for passage in passages(lab):
         its = [(text, vector) for text, vector in sent if passage["text"] in text]
         expect(
@@ -181,7 +179,7 @@ def vectors(lab):
 @check
 def embeds_every_passage(lab):
     """Every passage is embedded once, with its heading"""
-    sizes = expect_batches(lab.program.trace, "As your program ran")
+    sizes = expect_batches(lab.program, "As your program ran")
     expect(
         len(sizes) <= math.ceil(len(vectors(lab)) / BATCH_SIZE) + 2,
         f"Your program made {len(sizes)} requests to embed {len(vectors(lab))} passages.",
@@ -209,7 +207,8 @@ def expect_nearest(lab, query):
             abs(cosines.get(a, 9) - cosines[b]) < 0.006 for a, b in zip(ids, best, strict=True)
         ),
         f"{call} returned {listed(ids)}. The nearest passages, best first, are {listed(best)}.",
-        hint="The nearest has the highest similarity. Look at the order, and at where you cut.",
+        hint="The nearest have the highest similarity, however low that is. Look at the order, "
+        "and at where you cut.",
         at=SEARCH,
     )
     by_id = {passage["id"]: passage for passage in passages(lab)}
@@ -234,7 +233,7 @@ def finds_the_nearest(lab):
     """A search embeds only its query, and returns the three nearest passages"""
     expect_nearest(lab, f"Is my bike's seat {made_up_word(lab)}?")
     # Nothing is near to this one, and the nearest come back all the same.
-    expect_nearest(lab, made_up_word(lab))
+    expect_nearest(lab, "mythology")
 
 
 @check
@@ -259,11 +258,11 @@ def answers_a_paraphrase(lab):
     expect_answer(lab, f"{unseen(lab).days} days", PARAPHRASE, hint=hint)
 
 
-def edit_document(program, name, old, new):
+def edit_documents(program, edits):
     import sqlite3
 
     shop = sqlite3.connect("shop.db")
-    shop.execute("UPDATE documents SET text = replace(text, ?, ?) WHERE name = ?", (old, new, name))
+    shop.executemany("UPDATE documents SET text = replace(text, ?, ?)", edits)
     # Every later passage then has another place in the list.
     shop.execute("DELETE FROM documents WHERE name = 'refunds'")
     shop.commit()
@@ -272,27 +271,29 @@ def edit_document(program, name, old, new):
 
 @check
 def embeds_only_what_changed(lab):
-    """A second run embeds only the passage that has changed, and answers from it"""
+    """A second run embeds only the passages that have changed, and answers from them"""
     hidden, program = unseen(lab), lab.program
-    old, new = BICYCLE.format(hidden.days), BICYCLE.format(hidden.later)
-    program.probe(edit_document, hidden.guide["name"], old, new)
-    program.restart(PARAPHRASE, context="The check edited a document, and ran your program again.")
-    texts = [text for text, _ in embedded(program.last_call) if text != PARAPHRASE]
-    again = [text for text in texts if new not in text]
+    program.probe(edit_documents, list(hidden.edits.values()))
+    program.restart(PARAPHRASE, context="The check edited documents, and ran your program again.")
+    texts = [one_line(text) for text, _ in embedded(program.last_call) if text != PARAPHRASE]
+    again = [text for text in texts if not any(new in text for _, new in hidden.edits.values())]
     expect(
         not again,
-        "The check edited one passage, removed a document, and ran your program again. It "
+        "The check edited three passages, removed a document, and ran your program again. It "
         f"embedded {len(again)} others that had not changed.",
         hint="Step 4: save what you embed, and send only what has not been saved.",
         at=("embed_once", "passages"),
     )
-    expect(
-        texts,
-        "The check edited one passage and ran your program again. The new text was not embedded, "
-        "so searches still go by the old one.",
-        hint="A passage keeps its id when its text changes. What is a vector saved under?",
-        at=("embed_once", "passages"),
-    )
+    for what, (_, new) in hidden.edits.items():
+        expect(
+            any(new in text for text in texts),
+            f"The check edited {what}, and ran your program again. The new text was not embedded, "
+            "so searches still go by the old one.",
+            hint="What is a vector saved under? That must change whenever anything that was "
+            "embedded does.",
+            at=("embed_once", "passages"),
+        )
+    new = BICYCLE.format(hidden.later)
     expect(
         f"{hidden.later} days" in program.last_call.answer,
         f"The check edited a passage to say “{new}” On a second run, “{PARAPHRASE}” was answered "
@@ -304,7 +305,7 @@ def embeds_only_what_changed(lab):
 
 @summary
 def what_was_embedded(lab):
-    sizes = [len(batch) for batch in batches(lab.program.trace)]
+    sizes = [len(batch) for batch in lab.program.embedded]
     yield f"Texts in each request for embeddings: {', '.join(map(str, sizes[:12])) or 'no request'}"
 
 
