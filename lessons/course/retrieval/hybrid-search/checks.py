@@ -22,6 +22,7 @@ from track.model import SEARCH
 from lessons.lab.api import check, expect, picture, prepare
 
 DEPTH, K = 10, 60
+CROWD = 101
 TODAY = "2026-06-15"
 FACT = "SP2093"
 
@@ -40,7 +41,13 @@ def unseen(lab):
         text = f"The code for the {word} locker is {number}.{more}"
         return hide_document(lab, "Lockers", text, audience, starts, ends) | {"code": str(number)}
 
+    # More than a hundred passages that no reader here may read, and that match better. They are
+    # all one text, which is embedded once.
+    rare = made_up_word(lab)
+    hide_document(lab, rare, f"## {rare}\n{rare}\n" * CROWD, "auditor")
     return SimpleNamespace(
+        rare=rare,
+        crowded_out=hide_document(lab, "Paint", f"The {rare} paint dries in an hour."),
         query=f"What is the code for the {word} locker?",
         days=days,
         # These outrank the public notices, which say more, and so fill both rankings.
@@ -103,6 +110,13 @@ def fuses_rankings(lab):
             hint="Ranks count from 1, and only the rank counts. Each id comes once, best first.",
             at="fuse",
         )
+        for each in found:
+            expect(
+                abs(each["score"] - scores[each["id"]]) < 1e-8,
+                f"`fuse` gave the score {each['score']}, where {scores[each['id']]} was expected.",
+                hint="Fused scores lie close together, so leave them unrounded.",
+                at="fuse",
+            )
 
 
 def both_rankings(program, query):
@@ -193,7 +207,7 @@ def finds_a_part_number(lab):
 def keeps_to_the_audience(lab):
     """A reader gets public passages, and those for their own role"""
     hidden = unseen(lab)
-    for reader in ("customer", "staff", "visitor", ""):
+    for reader in ("customer", "staff", "visitor", "", "ex-staff", "Staff"):
         find(lab, hidden.query, reader, TODAY)
     arguments = (hidden.query, "manager", TODAY)
     why, hint = "which is for managers", "Filter first, and only then cut a ranking short."
@@ -201,6 +215,9 @@ def keeps_to_the_audience(lab):
     arguments = (hidden.query, "customer", TODAY)
     why = f"which is public, though {DEPTH} passages for staff match better"
     expect_among(find(lab, *arguments), hidden.until, arguments, why, hint)
+    arguments = (hidden.rare, "customer", TODAY)
+    why = f"which is public, though {CROWD} passages for auditors match better"
+    expect_among(find(lab, *arguments), hidden.crowded_out, arguments, why, hint)
 
 
 @check
@@ -267,8 +284,12 @@ def asks_for_this_reader_today(lab):
     hidden, program = unseen(lab), lab.program
     expect(program.defines("ask"), "Your program has no function named `ask`.")
     notices = [*hidden.for_staff, hidden.for_managers, hidden.until, hidden.between, hidden.after]
-    day = str(date.fromisoformat(hidden.days[1]) + timedelta(days=20))
-    for reader, wanted in (("manager", hidden.for_managers), ("customer", hidden.between)):
+    during, later = (str(date.fromisoformat(day) + timedelta(days=20)) for day in hidden.days[1::2])
+    for day, reader, wanted in (
+        (during, "manager", hidden.for_managers),
+        (during, "customer", hidden.between),
+        (later, "customer", hidden.after),
+    ):
         question = f"I am staff. {hidden.query}"
         answer = program.probe(ask_on, day, question, reader)
         call = f"On {day}, by the program's clock, {spelled('ask', question, reader)}"
@@ -285,7 +306,7 @@ def asks_for_this_reader_today(lab):
             f"is {wanted['code']}" in sent and program.last_call.answer in one_line(answer),
             f"{call} returned `{answer!r:.150}`. The model should be sent `{wanted['name']}#1`, "
             "and its answer returned.",
-            hint="Step 5: search for `ask`'s own reader, with today's date.",
+            hint="Step 5: search at every call, for `ask`'s own reader and with today's date.",
             at="ask",
         )
     expect_a_search(program)
