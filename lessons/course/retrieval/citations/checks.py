@@ -42,9 +42,11 @@ def unseen(lab):
 
     def leaflet(thing):
         word = made_up_word(lab)
-        days, price, weight = lab.random.sample(range(21, 99), 3)
+        days, price, gate = lab.random.sample(range(21, 99), 3)
         loan = f"You can borrow a {thing} for {days} days."
-        text = f"{loan} The {word} deposit (in cash) is ${price}. It weighs {weight} kg."
+        text = (
+            f"{loan} The {word} deposit (in cash) is ${price}.00. Its drop-off is at gate {gate}."
+        )
         title = f"The {word} {thing} scheme"
         id = f"{hide_document(lab, title, text)['name']}#1"
         return SimpleNamespace(
@@ -84,7 +86,8 @@ def asks_for_claims(lab):
     schema = lab.program.requests[-1].answer_schema
     expect(
         schema,
-        "The model was left to answer in prose, so your code cannot tell what rests on what.",
+        "The request has no format for the model's reply. From prose, your code cannot tell what "
+        "rests on what.",
         hint="Step 1: give the request a format for its answer.",
         at=("responses.", "ask"),
     )
@@ -103,6 +106,15 @@ def asks_for_claims(lab):
         "The request has no instructions, so a real model would not know what a claim should hold.",
         hint="Keep sending `INSTRUCTIONS`.",
         at=("responses.", "ask"),
+    )
+    found = results_shown(lab.program)
+    expect(
+        found and all("id" in each for each in found),
+        "The search's result did not reach the model as JSON, with an `id` and a `text` for each "
+        "passage.",
+        hint="The practice model can cite an id only from there. Send the passages as the starter "
+        "does.",
+        at=("run_search(", "ask"),
     )
 
 
@@ -176,11 +188,15 @@ def trial(lab):
     first, second, third = unseen(lab)
     earlier = "Keep the passages of every search in the conversation."
     exact = "The quote may be any part of the passage's text, and the claim may be in other words."
+    digits = "A number is a whole run of digits. Any other character ends it, a full stop too."
     sound = [
         claim(lab, third, third.loan, "is sound", f" for {third.days} days", exact),
         claim(lab, first, first.loan, "rests on the first of three searches", hint=earlier),
         claim(lab, second, second.text, "rests on the second of three searches", hint=earlier),
         claim(lab, third, "deposit (in cash) is", "has a quote of four words", hint=exact),
+        claim(
+            lab, third, third.text, "has only its quote's numbers", f" at ${third.price}", digits
+        ),
         claim(
             lab,
             third,
@@ -191,8 +207,8 @@ def trial(lab):
     ]
     source = "A source must be the id of a passage that a search returned in this conversation."
     quote = "The whole quote must be in the text of the passage that the claim names."
-    figure = "Compare whole numbers: all of the claim's must be among the quote's."
-    short = "A few words are found anywhere, and no words everywhere. Count them."
+    figure = "Compare whole runs of digits: all of the claim's must be among the quote's."
+    short = "A few words are found anywhere. Count them, going by the white space between them."
     unsound = [
         claim(lab, third, third.loan, "names no passage", hint=source, source="loans#7"),
         claim(lab, third, third.loan, "names no passage", hint=source, source=third.id[:-2]),
@@ -200,10 +216,12 @@ def trial(lab):
         claim(lab, third, "Every loan is free of charge.", "has an invented quote", hint=quote),
         claim(lab, third, f"{third.loan} Or keep it.", "has a quote with more added", hint=quote),
         claim(lab, third, "You can a borrow", "has a quote that is out of order", hint=quote),
+        claim(lab, third, third.loan.upper(), "has a quote in another case", hint=quote),
         claim(lab, third, first.loan, "quotes another passage than it names", hint=quote),
         claim(lab, third, third.title, "quotes the heading, and not the text", hint=quote),
         claim(lab, third, "", "has an empty quote", hint=short),
         claim(lab, third, "You  can  borrow", "has a quote of three words", hint=short),
+        claim(lab, third, "Its drop-off is", "has a quote of three words", hint=short),
         *(
             claim(lab, third, third.loan, "has a number that its quote lacks", figures, figure)
             for figures in (
@@ -211,6 +229,7 @@ def trial(lab):
                 f" for {third.days // 10} days",
                 f" for {third.price} days",
                 f" for {third.days} days, or 100",
+                " for part SP9001",
             )
         ),
     ]
@@ -297,9 +316,8 @@ def says_that_it_does_not_know(lab):
 @check
 def survives_a_reply_that_is_no_answer(lab):
     """So it does if the reply is cut short, or is a refusal"""
-    # The lab refits a reply to the schema unless it reads as data, so these two only just do.
-    cut = Reply(text='{"claims": [{"text": "You can borrow",}]}', cut_short=True)
-    refusal = Reply(text='["I cannot help with that."]', is_refusal=True)
+    cut = Reply(text='{"claims": [{"text": "You can bor', cut_short=True)
+    refusal = Reply(text="I cannot help with that.", is_refusal=True)
     hint = "Step 5: half a JSON object cannot be parsed, and a refusal has none to parse."
     expect_unknown(lab, cut, "the model's reply was cut short", hint, ("responses.", "ask"))
     expect_unknown(lab, refusal, "the model refused to answer", hint)
