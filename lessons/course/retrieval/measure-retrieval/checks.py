@@ -123,6 +123,12 @@ def knows_the_right_passage(lab):
     )
     expect_measured(
         lab,
+        "finds the right document, with the quote's words in another case",
+        lambda right: [each | {"text": each["text"].lower()} for each in right],
+        "A quote is copied from its document, so look for it exactly as it is written.",
+    )
+    expect_measured(
+        lab,
         "finds the same words in an outdated document",
         lambda right: [passage(f"{each['source']}-2023", each["text"]) for each in right],
         "The passage's `source` must be exactly the evidence's.",
