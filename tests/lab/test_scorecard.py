@@ -89,3 +89,18 @@ def test_a_request_over_the_window_is_refused_and_drawn(grade_with, ask, words):
     assert words in report.output
     assert "context window" in report.message
     assert (report.pictures[0].tokens, report.pictures[0].size) == ([13, 103], 50)
+
+
+def test_a_call_that_raises_leaves_its_record(grade_with):
+    checks = """
+    @check
+    def raises(lab):
+        "Raises"
+        try:
+            lab.program.call("ask")
+        except Raised:
+            fail(f"{lab.program.last_call.model_calls} {lab.program.last_output}")
+    """
+    code = "import openai\ndef ask():\n    openai.OpenAI().responses.create(model='m', input='Hi')"
+    report = grade_with(lesson_of(checks), f"{code}\n    print('asked')\n    raise ValueError")
+    assert report.message == "1 asked\n"

@@ -285,8 +285,11 @@ class Start:
         try:
             return self._ask_later({"function": name, "args": args, "kwargs": kwargs}, trace)
         except Failure as failure:
+            printed = self._supervisor.output
             if isinstance(failure, Raised) and not self.defines(name):
                 raise Failure(f"Your program has no function named `{name}`.") from None
+            # That question is not the last call.
+            self._responder.trace, self._supervisor.output = trace, printed
             shown = call_in_words(name, args, kwargs, chars=120)
             raise in_context(failure, f"The check called `{shown}`.") from None
 

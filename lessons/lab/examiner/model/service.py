@@ -44,6 +44,7 @@ class Service:
         self._model = model
         self._messages, self._responses = Messages(), Responses()
         self._embeddings = Embeddings()
+        self._ids: set[str] = set()
         self._protocols: dict[str, WireProtocol] = {
             _MESSAGES: self._messages,
             _CHAT: ChatCompletions(),
@@ -105,7 +106,7 @@ class Service:
         if not reply.metered:
             reply = within_budget(_after_prefill(chat, obey(chat, reply), notes), chat.max_tokens)
         reply = until_stop(reply, chat.stop_sequences)
-        id = hashlib.sha256(sent).hexdigest()[:20]
+        id = self._new_id(sent)
         calls = reply.calls if chat.allows_parallel_calls else reply.calls[:1]
         named = [replace(c, id=f"{protocol.CALL_PREFIX}{id}{n}") for n, c in enumerate(calls)]
         reply = replace(reply, calls=tuple(named))
@@ -113,6 +114,13 @@ class Service:
         events = tuple(protocol.events(request.body, response)) if is_streamed else ()
         remarks = (*notes.remarks(is_live=bool(reply.metered)), *reply.remarks)
         return Exchange(sent, response, chat, reply, events=events, remarks=remarks)
+
+    def _new_id(self, sent: bytes) -> str:
+        """The same in every run of a program, and new for a request that is sent again."""
+        while (id := hashlib.sha256(sent).hexdigest()[:20]) in self._ids:
+            sent = id.encode()
+        self._ids.add(id)
+        return id
 
 
 def _after_prefill(chat: Conversation, reply: Reply, notes: Notes) -> Reply:
