@@ -1,0 +1,5 @@
+from track.order_replies import report_orders
+
+
+def reply(chat):
+    return report_orders(chat)
