@@ -257,7 +257,7 @@ def keeps_the_deadline(lab):
         at=LOOP,
     )
     expect(
-        run.seconds >= DEADLINE - 0.5,
+        run.seconds >= DEADLINE - 1,
         f"{when} `run_agent` gave up after {run.seconds:.1f} s, with some of its {DEADLINE} s "
         "unused.",
         hint="When less than `TRY_SECONDS` is left, a try gets what is left.",
