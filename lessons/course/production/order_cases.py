@@ -55,3 +55,8 @@ def sleep(program, seconds):
     import time
 
     time.sleep(max(seconds, 0))
+
+
+def run_agent(program, *arguments):
+    """A probe for a run that may raise. After a `call` that raises, `last_call` is empty."""
+    return program.run_agent(*arguments)
