@@ -1,0 +1,32 @@
+CREATE TABLE customers (
+    id INTEGER PRIMARY KEY,
+    email TEXT NOT NULL
+);
+
+CREATE TABLE orders (
+    id INTEGER PRIMARY KEY,
+    customer_id INTEGER NOT NULL REFERENCES customers (id),
+    item TEXT NOT NULL,
+    total INTEGER NOT NULL,  -- in whole dollars
+    ordered TEXT NOT NULL,
+    status TEXT NOT NULL     -- pending, shipped, cancelled or returning
+);
+
+INSERT INTO customers VALUES
+    (1, 'customer1@example.com'),
+    (2, 'customer2@example.com'),
+    (3, 'customer3@example.com');
+
+INSERT INTO orders VALUES
+    (1, 1, 'Kettle',        35, '2026-01-09', 'shipped'),
+    (2, 2, 'Desk lamp',     48, '2026-02-14', 'shipped'),
+    (3, 2, 'Wool blanket',  72, '2026-03-02', 'returning'),
+    (4, 1, 'Headphones',   120, '2026-04-18', 'shipped'),
+    (5, 1, 'Notebook',       9, '2026-05-03', 'pending'),
+    (6, 1, 'Rain jacket',   85, '2026-05-21', 'cancelled'),
+    (7, 2, 'Office chair', 240, '2026-06-11', 'pending');
+
+CREATE TABLE logins (
+    digest TEXT PRIMARY KEY,  -- of the token, which is never stored
+    customer_id INTEGER NOT NULL REFERENCES customers (id)
+);
