@@ -168,7 +168,7 @@ def stops_for_a_hang_up(lab):
         expect(each.attempts, f"The model was not asked for {what}.", hint=FREE, at=ROUTE)
         expect(
             len(each.attempts) == 1 and each.attempts[0].was_abandoned,
-            f"A caller hung up {when}. Your app let the model write on to the end, and paid for it.",
+            f"A caller hung up {when}. Your app let the model write on to the end, at your cost.",
             hint="FastAPI cancels the code that makes the response. It does not cancel a task "
             "that you started beside it.",
             at=ROUTE,
