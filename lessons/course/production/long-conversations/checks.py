@@ -115,6 +115,8 @@ def send(lab, history, question, order_id=None):
 
     lab.program.change(model)
     returned = lab.program.call("send", history, question)
+    if isinstance(returned, dict):  # A named tuple arrives as one.
+        returned = list(returned.values())
     expect(
         isinstance(returned, list) and len(returned) == 2 and isinstance(returned[1], list),
         f"`send` returned `{returned!r:.100}`, where an answer and a history were expected.",
@@ -153,7 +155,8 @@ def expect_an_answer(sent):
         sent.was_answered,
         f"`send` gave the answer `{sent.answer!r:.100}`, and not the model's, in a conversation "
         "that can be made to fit.",
-        hint="Give up only if the summary and the last exchange together are over `LIMIT`.",
+        hint="Give up only if the summary, as it was written, and the last exchange together are "
+        "over `LIMIT`.",
         at="fit",
     )
 
@@ -304,16 +307,32 @@ def cuts_only_between_exchanges(lab):
 
 
 @check
+def answers_what_just_fits(lab):
+    """A long message is answered if it fits beside the summary"""
+    summary_size = one_token_over(lab)[2].agent[-1].tokens - KEEP
+    earlier = exchange(lab, filler=100)
+    last = padded(lab, exchange(lab)[:1], LIMIT - summary_size - 10)
+    expect_a_summary_of(send_turns(lab, [*earlier, *last]), markers_in(earlier))
+
+
+@check
 def gives_up_on_too_much(lab):
     """A message that cannot fit gets `TOO_LONG`, and the history stays as it was"""
     refusal = lab.program.probe(read_too_long)
-    # The second would fit alone, and does not with a summary before it.
-    for earlier, tokens in (([], LIMIT + 1), (exchange(lab, filler=50), LIMIT - 5)):
+    [order] = lab.hidden("orders")
+    for earlier, tokens, order_id in (
+        ([], LIMIT + 1, None),
+        # It would fit alone, and does not with a summary before it.
+        (exchange(lab, filler=50), LIMIT - 5, None),
+        # It fits after a summary, until its tool's result comes.
+        (exchange(lab, filler=400), LIMIT - 300, order["id"]),
+    ):
         turns = [*earlier, *padded(lab, exchange(lab)[:1], tokens)]
-        sent = send_turns(lab, turns)
+        sent = send_turns(lab, turns, order_id)
+        what = f"A message of {tokens:,} tokens{' with a long result' if order_id else ''}"
         expect(
-            sent.answer == refusal and not sent.agent,
-            f"A message of {tokens:,} tokens cannot be made to fit, and `send` gave "
+            sent.answer == refusal and len(sent.agent) <= bool(order_id),
+            f"{what} cannot be made to fit, and `send` gave "
             f"`{sent.answer!r:.100}`, where `TOO_LONG` was expected.",
             hint="Cut nothing from the last exchange, and drop nothing that has no summary.",
             at="send",
@@ -321,7 +340,7 @@ def gives_up_on_too_much(lab):
         expect(
             sent.history == [as_message(turn) for turn in earlier],
             "With `TOO_LONG`, `send` returned another history than the one that it was given.",
-            hint="If the long message stays in the history, the next one fails too.",
+            hint="Leave nothing of the failed message in it, not even a summary made on the way.",
             at="send",
         )
 
