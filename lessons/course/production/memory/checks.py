@@ -122,10 +122,10 @@ def keeps_earlier_facts(lab):
 def saves_facts(lab):
     """A fact is saved for the customer who is signed in"""
     facts = {topic: marker(lab) for topic in TOPICS}
-    facts["name"] = f"O'Neill {facts['name']}"
+    facts["name"] = f" O'Neill  {facts['name']}"
     _, results = visit(lab, customers(lab)[0], *(remember(*each) for each in facts.items()))
     expect_done(results, at="remember")
-    hint = "Save each fact as it was sent, under its topic, and commit."
+    hint = "Save each fact exactly as it was sent, spaces too, under its topic, and commit."
     expect_facts(lab, facts, "four calls of `remember`", hint, at="remember")
 
 
@@ -154,7 +154,7 @@ def expect_told(lab, customer_id, stale=()):
         expect(
             word in said and str(topic) in said,
             f"shop.db has a fact on `{topic!s:.40}` for customer {customer_id}, and their next "
-            "conversation did not begin with that topic and its fact.",
+            "conversation did not begin with that topic and all of its fact.",
             hint="Read all of this customer's rows from shop.db, for every conversation.",
             at="first_message",
         )
@@ -189,7 +189,7 @@ def tells_the_model(lab):
     mine, _ = customers(lab)
     expect_told(lab, mine)
     old = saved_now(lab)["size"]
-    lab.program.probe(correct_elsewhere, mine, marker(lab))
+    lab.program.probe(correct_elsewhere, mine, "rather large, " * 13 + marker(lab))
     expect_told(lab, mine, stale={old} - {saved_now(lab).get("size")})
 
 
@@ -219,6 +219,7 @@ def forgets_one_topic(lab):
 def refuses_what_may_not_be_saved(lab):
     """An unknown topic, a fact of the wrong size or type, and a card's number are refused"""
     digits = "".join(lab.random.choices("0123456789", k=13))
+    card = f"Card {digits[:6]}, then {'.'.join(digits[6:])}"
     allowed = {"name": "J", "delivery": marker(lab) * 25, "contact": f"+{digits[:12]}"}
     refused = {
         "its topic is not in `TOPICS`": remember("password", marker(lab)),
@@ -228,7 +229,7 @@ def refuses_what_may_not_be_saved(lab):
         "the fact is empty": remember("name", ""),
         "the fact is not a text": remember("size", 42),
         "it has no fact": Call("remember", {"topic": "size"}),
-        "the fact has 13 digits": remember("contact", f"Card {digits[:6]} {'.'.join(digits[6:])}"),
+        "the fact has 13 digits": remember("contact", card),
     }
     expected = saved_now(lab) | allowed
     calls = [*(remember(*each) for each in allowed.items()), *refused.values()]
