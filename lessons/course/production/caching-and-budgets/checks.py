@@ -11,6 +11,8 @@ from lessons.lab.api import Call, Passage, Ranking, Reply, check, expect, pictur
 PLAIN, WRITTEN, READ = "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"
 PRICES = {PLAIN: 3e-6, WRITTEN: 3.75e-6, READ: 0.3e-6, "output_tokens": 15e-6}
 ROUNDS = 2
+# The starter's cap on the requests of one run.
+CAP = 10
 # Less than the price of any one token.
 MARGIN = 1e-7
 
@@ -53,18 +55,20 @@ def wait(program, seconds):
     time.sleep(seconds)
 
 
-def run(lab, budget):
-    """A new customer's run, in which the model makes two lookups. All have the same sizes."""
+def run(lab, budget, rounds=ROUNDS):
+    """A new customer's run, in which the model makes so many lookups. All have the same sizes."""
     customer_id, words = lab.random.randint(100_000, 999_999), f"That is all: {marker(lab)}."
 
     def model(chat):
-        if len(chat.results) >= ROUNDS:
+        if len(chat.results) >= rounds:
             return say(words)
         return Reply("Let me see. " * 30, (Call("lookup_order", {"order_id": len(chat.results)}),))
 
     lab.program.change(model)
     began = lab.program.now()
     returned = lab.program.call("run_agent", customer_id, f"About {marker(lab)}.", budget)
+    if isinstance(returned, dict):  # A named tuple arrives as one.
+        returned = list(returned.values())
     expect(
         isinstance(returned, list) and len(returned) == 2,
         f"`run_agent` returned `{returned!r:.100}`, where an answer and a sum were expected.",
@@ -90,12 +94,13 @@ def run(lab, budget):
 
 @cache
 def ample_run(lab):
+    """It goes on until the loop's cap ends it."""
     lab.program.probe(wait, 125)
-    ample = run(lab, budget=1)
+    ample = run(lab, budget=1, rounds=CAP)
     expect(
-        ample.is_finished,
-        f"With a budget of $1, a run of three requests ended with `{ample.answer!r:.100}`, and not "
-        "with the model's answer.",
+        len(ample.attempts) >= CAP,
+        f"With a budget of $1, a run ended with `{ample.answer!r:.100}` after "
+        f"{len(ample.attempts)} requests. It could afford all ten that the starter's loop allows.",
         hint="Prices are for a million tokens, and the budget is in dollars.",
         at="worst_case",
     )
@@ -221,11 +226,18 @@ def uses_the_budget(lab):
     budget = needed_for(lab, ROUNDS + 1) + MARGIN
     enough = run(lab, budget)
     expect(
-        enough.is_finished,
+        len(enough.attempts) > ROUNDS,
         f"A budget of ${budget:.7f} covers the worst case of each of three requests in turn, and "
         f"the run stopped after {len(enough.attempts)}.",
         hint="Count earlier requests at what they really cost, and only the next at its worst.",
         at="worst_case",
+    )
+    expect(
+        enough.is_finished,
+        f"A run kept within its budget, and gave `{enough.answer!r:.100}` in the place of the "
+        "model's answer.",
+        hint="An answer that has been paid for goes to the customer.",
+        at="run_agent",
     )
 
 
