@@ -3,7 +3,7 @@ import math
 from model import OPENINGS
 from track.markers import marker, text_of
 
-from lessons.lab.api import check, expect, say
+from lessons.lab.api import Raised, Refusal, check, expect, fail, say
 
 REPEATS, Z = 5, 1.96
 
@@ -21,12 +21,11 @@ def spelled(steps):
     return ", ".join(f"`{each['tool']}({each['order_id']})`" for each in steps) or "no step"
 
 
-def is_pair(value):
-    return (
-        isinstance(value, list)
-        and len(value) == 2
-        and all(isinstance(each, int | float) for each in value)
-    )
+def as_pair(value):
+    """Two numbers as a list, or None. A named tuple arrives as a dictionary."""
+    items = list(value.values()) if isinstance(value, dict) else value
+    is_pair = isinstance(items, list) and len(items) == 2
+    return items if is_pair and all(isinstance(each, int | float) for each in items) else None
 
 
 def play_runs(program, case, runs):
@@ -42,6 +41,8 @@ def play_runs(program, case, runs):
         run = waiting.pop(0) if waiting else runs[-1]
         if run == "timeout":
             raise anthropic.APITimeoutError(request)
+        if run == "offline":
+            raise anthropic.APIConnectionError(request=request)
         if run == "overload":
             response = httpx2.Response(529, request=request)
             raise anthropic.APIStatusError("Overloaded", response=response, body=None)
@@ -109,7 +110,7 @@ def repeats_a_case(lab):
 def counts_an_error_as_a_failure(lab):
     """An agent's `APIError` is a failed run, and any other error stops the eval"""
     case, good = new_case(lab), {"answer": "right", "steps": []}
-    seen = count_passes(lab, case, ["timeout", good, "overload", good, good, "timeout"])
+    seen = count_passes(lab, case, ["timeout", good, "overload", good, good, "offline"])
     hint = "The customer got no answer, so the run fails. It is not repeated, and the rest go on."
     expect_passes(seen, 3, "three right runs, and three in which the agent raised an error", hint)
     expect(
@@ -196,7 +197,7 @@ def measures_the_judge(lab):
         known.append({"case": case, "answer": answer, "is_right": is_right})
     seen = lab.program.probe(try_a_judge, known)
     expect(
-        seen == counts[:2],
+        as_pair(seen) == counts[:2],
         f"The check's judge passes {counts[0]} wrong answers and fails {counts[1]} right ones. "
         f"`check_judge` gave `{seen!r:.60}`.",
         hint="Use the `judge` and `known` that it is given. Return the wrongly passed first.",
@@ -212,11 +213,21 @@ def asks_a_judge(lab):
         (" Pass\n", True),
         ("FAIL", False),
         ("PASS would be wrong.", False),
+        ("PASS.", False),
         ("", False),
     ):
         answer = f"{marker(lab)}. {'Thank you for waiting. ' * 30}It is {marker(lab)}."
         lab.program.change(lambda chat, mark=mark: say(mark))
-        seen = lab.program.call("judge", case, answer)
+        try:
+            seen = lab.program.call("judge", case, answer)
+        except Raised as raised:
+            if mark:
+                raise
+            fail(
+                f"The model's reply was empty, and `judge` raised `{raised.crash.kind}`.",
+                hint="A reply may have no text at all. That is no PASS, and is not asked again.",
+                at="judge",
+            )
         requests = lab.program.last_call.requests
         expect(
             len(requests) == 1,
@@ -252,6 +263,26 @@ def asks_a_judge(lab):
         )
 
 
+def refuse(chat):
+    raise Refusal("Internal error", status=500)
+
+
+@check
+def lets_the_judges_error_through(lab):
+    """A judge whose request fails gives no mark"""
+    lab.program.change(refuse)
+    try:
+        seen = lab.program.call("judge", new_case(lab), marker(lab))
+    except Raised:
+        return
+    fail(
+        f"The judge's request failed, and `judge` gave `{seen!r:.40}`. The error should stop the "
+        "eval.",
+        hint="Otherwise the judge's outage is counted against the agent.",
+        at="judge",
+    )
+
+
 def wilson(passes, runs):
     if not runs:
         return [0, 1]
@@ -265,12 +296,14 @@ def gives_an_interval(lab):
     runs = lab.random.randint(20, 200)
     for trial in ((lab.random.randint(3, runs - 3), runs), (5, 5), (0, 3), (1, 1), (0, 0)):
         seen, expected = lab.program.call("interval", *trial), wilson(*trial)
+        ends = as_pair(seen)
+        # Wide enough for a Z with more places than 1.96.
         expect(
-            is_pair(seen) and all(abs(a - b) < 5e-4 for a, b in zip(seen, expected, strict=True)),
+            ends and all(abs(a - b) < 2e-5 for a, b in zip(ends, expected, strict=True)),
             f"For {trial[0]} passes in {trial[1]} runs, `interval` gave `{seen!r:.60}`, where "
-            f"{abs(expected[0]):.3f} and {expected[1]:.3f} were expected.",
-            hint="Compare your brackets with the page's formula. With no runs, anything from 0 "
-            "to 1 is possible.",
+            f"{abs(expected[0]):.5f} and {expected[1]:.5f} were expected.",
+            hint="Compare your brackets with the page's formula, and do not round. With no runs, "
+            "anything from 0 to 1 is possible.",
             at="interval",
         )
 
