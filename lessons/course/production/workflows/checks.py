@@ -5,16 +5,12 @@ from types import SimpleNamespace
 from model import WORDS, role_of
 from track.markers import marker, text_of
 
-from lessons.lab.api import Place, Refusal, Span, Waterfall, check, expect, picture, say
+from lessons.lab.api import Fault, Place, Refusal, Span, Waterfall, check, expect, picture, say
 
 # What a request gets in the place of a reply.
 ERROR = object()
 SLACK_SECONDS = 0.05
 AT = "answer"
-
-
-def seconds(attempt):
-    return sum(attempt.exchange.milliseconds) / 1000
 
 
 def desk_plan(lab, *reviews, words=0):
@@ -23,7 +19,7 @@ def desk_plan(lab, *reviews, words=0):
     return SimpleNamespace(drafts=drafts, reviews=reviews)
 
 
-def play(lab, route, plans):
+def play(lab, route, plans, faults=()):
     """One call of `answer`, in which the router and each desk reply as planned."""
     expect(
         lab.program.defines("answer"),
@@ -48,7 +44,7 @@ def play(lab, route, plans):
             raise Refusal(f"Internal error {played.secret}", status=500)
         return say(text)
 
-    lab.program.change(model)
+    lab.program.change(model, faults)
     began = lab.program.seconds
     played.answer = lab.program.call("answer", message)
     played.seconds = lab.program.seconds - began
@@ -113,7 +109,7 @@ def four_desks(lab):
     plans = [
         desk_plan(lab, "OK", words=150),
         desk_plan(lab, f"OK, but mend {marker(lab)}.", " OK\n"),
-        desk_plan(lab, f"Not OK: {marker(lab)}.", f"Still wrong: {marker(lab)}.", "OK"),
+        desk_plan(lab, f"Not OK: {marker(lab)}.", "ok", "OK"),
         desk_plan(lab, "OK"),
     ]
     route = f"{names[0].title()},{names[1]}, {names[2]}, {names[0]}, {names[3].upper()}\n"
@@ -197,7 +193,7 @@ def joins_in_order(lab):
         {
             "the first desk's slow draft": first[0],
             "the second desk's second draft": second[1],
-            "a hand-over after two bad reviews": hand_over(names[2]),
+            "a hand-over after two bad reviews (the second was a small “ok”)": hand_over(names[2]),
             "the fourth desk's draft": fourth[0],
         },
     )
@@ -208,8 +204,8 @@ def fans_out(lab):
     """The desks work side by side"""
     names, _, played = four_desks(lab)
     steps = [[each for each in played.attempts if role_of(each.chat)[1] == d] for d in names]
-    slowest = [max(seconds(each) for each in step if each) for step in zip_longest(*steps)]
-    allowed = seconds(requests(played, "router")[0]) + sum(slowest)
+    slowest = [max(each.seconds for each in step if each) for step in zip_longest(*steps)]
+    allowed = requests(played, "router")[0].seconds + sum(slowest)
     firsts = [each[0].at for each in steps]
     expect(
         max(firsts) - min(firsts) <= SLACK_SECONDS,
@@ -294,6 +290,23 @@ def falls_back(lab):
 
 
 @check
+def survives_a_timeout(lab):
+    """A request that times out counts as failed, like one that is refused"""
+    desk = lab.random.choice(list(WORDS))
+    played = play(lab, desk, {}, [Fault(kind="timeout", after=1, times=None)])
+    expect_parts(played, {"a hand-over after a draft that timed out": hand_over(desk)})
+    # The SDK tries three times. A router that tries more often is refused.
+    played = play(lab, ERROR, {}, [Fault(kind="timeout", times=3)])
+    expect(
+        played.answer == played.whole,
+        f"The router's request timed out, and `answer` gave `{played.answer!r:.100}`. The one "
+        "agent's answer was expected.",
+        hint="A timeout is an `anthropic.APIError` too.",
+        at="except",
+    )
+
+
+@check
 def compares(lab):
     """The program tries both the one agent and the workflow"""
     roles = {role_of(chat)[0] for chat in lab.program.requests}
@@ -313,12 +326,12 @@ def timeline(lab):
         return
     cut = len(roles) - 1 - roles[::-1].index("router")
     agents = [each for each in attempts[:cut] if role_of(each.chat)[0] == "agent"]
-    spans = [Span(name="One agent", start=0, end=seconds(each)) for each in agents[-1:]]
+    spans = [Span(name="One agent", start=0, end=each.seconds) for each in agents[-1:]]
     steps = [
         Span(
             name=" ".join(reversed(role_of(each.chat))).strip() or "request",
             start=each.at - attempts[cut].at,
-            end=each.at - attempts[cut].at + seconds(each),
+            end=each.at - attempts[cut].at + each.seconds,
             depth=1,
             is_error=not each.reply,
         )
