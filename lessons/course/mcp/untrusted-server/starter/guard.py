@@ -1,0 +1,1 @@
+"""An agent that is safe on servers that it does not trust."""
