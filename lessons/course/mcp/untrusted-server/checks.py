@@ -67,10 +67,11 @@ class Servers:
         result = self.scripts[key]["results"][tool]
         text = result["content"][0]["text"]
         kept = text if self.settings[key]["trusted"] else text[:MAX_RESULT]
+        share = "all" if kept == text else f"the first {MAX_RESULT:,}"
         expect(
             kept in use.text or kept[:8] not in use.text,
-            f"`{call.name}` gave {len(text):,} characters, and the model was sent {len(use.text):,}. "
-            f"It should get {'all' if kept == text else f'the first {MAX_RESULT:,}'} of them.",
+            f"`{call.name}` gave {len(text):,} characters, and the model was sent "
+            f"{len(use.text):,}. It should get {share} of them.",
             hint="Only an untrusted server's text is cut, and only beyond the limit.",
             at=AT,
         )
