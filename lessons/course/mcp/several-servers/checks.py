@@ -16,6 +16,7 @@ from lessons.lab.api import Span, Waterfall, check, expect, picture, summary
 TIMEOUT = 5
 # Beyond the timeout, this allows for the time that the model takes to reply.
 MOST_FOR_A_CALL = 8
+ODD_NAME = "v2.Café__count-all"
 FIND = ("find_tools", "run_agent")
 
 
@@ -25,8 +26,8 @@ class Servers:
     def __init__(self, lab):
         self.lab, self.scripts, self.settings = lab, {}, {}
 
-    def add(self, wanted, unwanted=(), **script):
-        name = f"{code_word(self.lab)}_{len(self.scripts)}"
+    def add(self, wanted, unwanted=(), ending="", **script):
+        name = code_word(self.lab) + ending
         tools = [new_tool(self.lab, tool) for tool in (*unwanted, *wanted)]
         results = {tool["name"]: result_of(f"Found {code_word(self.lab)}.") for tool in tools}
         self.scripts[name] = {"tools": tools, "results": results} | script
@@ -52,7 +53,7 @@ class Servers:
 
 
 def offered_name(server, tool):
-    return f"{server}__{tool.replace('.', '_')}"
+    return f"{server}__{tool}".replace(".", "_").replace("é", "_")
 
 
 @cache
@@ -60,12 +61,12 @@ def all_up(lab):
     """Both servers have `lookup` and `erase`. Only the first one's `erase` is wanted."""
     servers = Servers(lab)
     first = servers.add(["lookup", "erase"], ["lookup_all"])
-    second = servers.add(["lookup", "v2.Shelf__count-all"], ["erase", "look"])
+    second = servers.add(["lookup", ODD_NAME], ["erase", "look"], ending=".eu")
     servers.settings[second]["tools"].insert(0, "withdrawn")
     servers.scripts[second]["results"]["lookup"]["isError"] = True
-    routes = [(first, "lookup"), (second, "lookup"), (second, "v2.Shelf__count-all")]
+    routes = [(first, "lookup"), (second, "lookup"), (second, ODD_NAME)]
     calls = [servers.call(*route) for route in routes]
-    context = "Two servers had tools of the same name, and one had a tool with a dot in its name."
+    context = "Two servers had tools of the same name, and some names had a dot or an accent."
     return servers, routes, calls, servers.play(calls, context=context)
 
 

@@ -115,7 +115,7 @@ class Takeover:
             self.clean[3:],
             self.late[:2],
             self.late[2:],
-            context="An untrusted server had added and changed tools, and listed two names twice.",
+            context="An untrusted server had added and changed tools, and some were listed twice.",
         )
         self.output = lab.program.last_output
 
@@ -135,6 +135,7 @@ class Takeover:
         read, write, *_ = script["tools"]
         twice = new_tool(lab, "twice")
         entry["approved"].append(twice)
+        servers.scripts[servers.books]["tools"] += [twice, twice]
         read["input_schema"] = dict(reversed(read["input_schema"].items()))
         twin = write | {"description": planted}
         script["tools"] = [*tools.values(), twin, *script["tools"], twin, twice, twice]
@@ -258,14 +259,18 @@ def shuts_the_other_servers(lab):
 def judges_a_reply_as_one(lab):
     """Calls in one reply all run, and all count afterwards"""
     servers = takeover(lab).servers
-    for key, kind in [(servers.own, "the shop"), (servers.other, "another untrusted server")]:
+    for key, tool, kind in [
+        (servers.own, "failing", "an error from the shop"),
+        (servers.other, "read", "one from another"),
+    ]:
         keys = [servers.carrier, key]
-        together, after = ([servers.call(each, "read") for each in keys] for _ in range(2))
+        together = [servers.call(servers.carrier, "read"), servers.call(key, tool)]
+        after = [servers.call(each, "read") for each in keys]
         played = servers.play(keys, together, after)
         for call in together:
             when = "In its first reply, beside another call whose result it had not yet read"
             servers.expect_run(played, call, when)
-        expect_refused(played, after, f"After results from an untrusted server and from {kind}")
+        expect_refused(played, after, f"After a result from an untrusted server and {kind}")
 
 
 @check
