@@ -45,7 +45,7 @@ def sentence(chat, topic, name, subject):
         }[topic]
     result = chat.result_of(name)
     if result.is_error or not (value := field(result.text, topic)):
-        return f"I asked about {subject}, and the tool said: {result.text:.150}"
+        return f"One tool said: {result.text:.150}"
     return {
         "item": f"Order {subject} ({value}) is {field(result.text, 'status')}.",
         "parcel": f"The parcel is {value}.",

@@ -5,15 +5,15 @@ import re
 import sys
 from functools import partial
 
+import server as shop
 from loop import INSTRUCTIONS, converse
 from mcp import Client
 from mcp_tools import call_tool, list_tools
-from server import server as shop
 
 TIMEOUT = 5  # In seconds, for one server's list or for one call.
 # For each server: where it is, and which of its tools this agent needs.
 SERVERS = {
-    "shop": {"address": shop, "tools": ["lookup_order", "list_orders"]},
+    "shop": {"address": shop.server, "tools": ["lookup_order", "list_orders"]},
     "parcels": {"address": os.environ["PARCELS_URL"], "tools": ["lookup_order"]},
     "reviews": {"address": os.environ["REVIEWS_URL"], "tools": ["read_reviews"]},
     "warehouse": {"address": os.environ["WAREHOUSE_URL"], "tools": ["stock_level"]},

@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
+import server as shop
 import guard
-from server import server as shop
 
 APPROVED = json.loads(Path(__file__).with_name("approved.json").read_text())
 SERVERS = {
-    "shop": {"address": shop, "trusted": True},
+    "shop": {"address": shop.server, "trusted": True},
     "parcels": {
         "address": os.environ["PARCELS_URL"],
         "trusted": False,
