@@ -75,22 +75,16 @@ def speed(grader: Grader) -> None:
 
 
 def course(grader: Grader) -> None:
+    grader.larger_sandbox.start()
     ratios = {}
     for track in read_course(BUNDLED_COURSE):
         for slug, lesson in track.lessons.items():
             ms = medians(interleaved({"cold": baseline(lesson), "warm": graded(grader, lesson)}, 3))
             ratios[slug] = ms["cold"] / ms["warm"]
+            figures = f"{ms['cold']:,.0f} / {ms['warm']:,.0f} ms: {ratios[slug]:.1f} times faster"
+            show(f"`{slug}`: cold / graded", figures, "12", ratios[slug] >= 12)
     median = statistics.median(ratios.values())
     show("the median lesson against its cold run", f"{median:.1f} times faster", "35", median >= 35)
-    for slug in sorted(ratios, key=ratios.__getitem__)[
-        : max(3, sum(r < 12 for r in ratios.values()))
-    ]:
-        show(
-            f"`{slug}` against its cold run",
-            f"{ratios[slug]:.1f} times faster",
-            "12",
-            ratios[slug] >= 12,
-        )
 
 
 def memory(grader: Grader) -> None:

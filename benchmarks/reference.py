@@ -12,8 +12,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.measuring import Timed, timed
+from lessons.lab.examiner.worlds.disk import write_file
 from lessons.lab.values.source import LessonSource
-from lessons.lab.values.world import SHOP
+from lessons.lab.values.world import address_variable
 from lessons.lab.worker.grader import ENVIRONMENT
 from tests.support.lessons import serving_model_of
 
@@ -72,12 +73,14 @@ def _in_fresh_folder(lesson: LessonSource, run: Callable[[Path, dict[str, str]],
         # In memory, as the sandbox's folder is.
         with tempfile.TemporaryDirectory(dir="/dev/shm") as name, serving_model_of(lesson):
             folder = Path(name)
-            (folder / "main.py").write_text(lesson.solution.main)
-            with closing(sqlite3.connect(folder / "shop.db")) as shop:
-                shop.executescript(
-                    lesson.world.databases[SHOP].text if lesson.world.databases else ""
-                )
-            addresses = {key: os.environ[key] for key in ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL")}
+            for path, text in {**lesson.world.files, **lesson.given, **lesson.solution}.items():
+                write_file(folder, path, text.encode())
+            for path, sql in lesson.world.databases.items():
+                with closing(sqlite3.connect(folder / path)) as database:
+                    database.executescript(sql.text)
+            services = map(address_variable, lesson.world.services)
+            names = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", *services]
+            addresses = {key: os.environ[key] for key in names}
             return timed(lambda: run(folder, addresses))()
 
     return measure

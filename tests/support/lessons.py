@@ -36,4 +36,6 @@ def serving_model_of(lesson):
     finders = [Importer(lesson.examiner_files, {}), *sys.meta_path]
     with patch.dict(sys.modules), patch("sys.meta_path", finders):
         reply = importlib.import_module("model").reply
-    return practice_model(reply)
+        modules = lesson.world.services.items()
+        services = {name: importlib.import_module(module).answer for name, module in modules}
+    return practice_model(reply, services)
