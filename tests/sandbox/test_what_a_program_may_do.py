@@ -27,15 +27,18 @@ FIND_IN_MEMORY = """
     libc.write.argtypes = [ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t]
 
     def in_memory(backwards):
-        reader, writer = os.pipe()
         tail, head = backwards[:8][::-1].encode(), backwards[8:][::-1].encode()
         for middle in (id(object()), libc.sbrk(0)):
             start = middle // 65536 * 65536 - (160 << 20)
             for address in range(start, start + (320 << 20), 65536):
-                if (size := libc.write(writer, address, 65536)) > 0:
-                    page = os.read(reader, size)
-                    if any(part.startswith(tail) for part in page.split(head)[1:]):
-                        return True
+                # On older kernels a write from a bad address uses up room in the pipe.
+                reader, writer = os.pipe()
+                libc.write(writer, address, 65536)
+                os.close(writer)
+                page = os.read(reader, 65536)
+                os.close(reader)
+                if any(part.startswith(tail) for part in page.split(head)[1:]):
+                    return True
         return False
 """
 

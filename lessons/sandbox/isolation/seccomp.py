@@ -101,6 +101,8 @@ def _guard_the_hosts_files(rules: "_Rules") -> None:
     rules.allow("umask", rules.masked(0, stat.S_IRWXU, 0))
     if landlock.version() >= landlock.GUARDS_TRUNCATING:
         rules.allow("truncate")
+    else:
+        rules.answer(errno.EACCES, "truncate")
     # Before that version, O_TRUNC empties any file that may be opened, even if only to read.
     for name, flags in (("open", 1), ("openat", 2)):
         rules.allow(name, rules.masked(flags, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY))
