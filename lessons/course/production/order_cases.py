@@ -57,6 +57,16 @@ def sleep(program, seconds):
     time.sleep(max(seconds, 0))
 
 
-def run_agent(program, *arguments):
-    """A probe for a run that may raise. After a `call` that raises, `last_call` is empty."""
-    return program.run_agent(*arguments)
+def slow_down_the_lookup(program, seconds):
+    """A probe after which `lookup_order` in shop.py takes this long."""
+    import time
+
+    import shop
+
+    lookup_order = shop.FUNCTIONS["lookup_order"]
+
+    def slowly(*arguments, **named):
+        time.sleep(seconds)
+        return lookup_order(*arguments, **named)
+
+    shop.FUNCTIONS["lookup_order"] = slowly

@@ -32,6 +32,19 @@ def take_spans(program):
     ]
 
 
+def break_the_lookup(program, kind):
+    """From now on `lookup_order` raises an exception of a new class, which nothing catches."""
+    import functools
+
+    import agent
+
+    @functools.wraps(agent.lookup_order)
+    def broken(order_id):
+        raise type(kind, (Exception,), {"__module__": "agent"})("The check broke this tool.")
+
+    agent.FUNCTIONS["lookup_order"] = broken
+
+
 def try_own_seconds(program, rows):
     """Each row has a span's name, its parent's place in the rows, and its start and its end."""
     from opentelemetry import context, trace

@@ -3,15 +3,7 @@ from contextlib import suppress
 from functools import cache
 from types import SimpleNamespace
 
-from track.order_cases import (
-    asking,
-    call,
-    code_word,
-    expect_function,
-    hide_order,
-    run_agent,
-    script,
-)
+from track.order_cases import asking, call, code_word, expect_function, hide_order, script
 
 from lessons.lab.api import Kill, Raised, Refusal, check, expect, prepare, say, summary
 
@@ -93,6 +85,17 @@ def expect_history(requests, question):
         )
 
 
+def expect_new_run(requests, run_id, question):
+    expect(
+        requests and not any(turn.role == "assistant" for turn in requests[0].turns),
+        f"The run `{run_id}` was new, and your program did not begin it by asking the model its "
+        "question. The run `ticket-1` had ended before it.",
+        hint="Only the very same id is the same run. Neither a like id nor the same question is.",
+        at=("load", RUN),
+    )
+    expect_history(requests, question)
+
+
 @check
 def resumes(lab):
     """After the kill, the run goes on from the model's saved reply"""
@@ -105,8 +108,8 @@ def resumes(lab):
     )
     expect(
         turns_sent(program.attempts).count(0) == 1,
-        "After the restart, the model was asked the question again. A real model gives its new "
-        "call a new id, and may ask for another amount, so nothing would show it to be a repeat.",
+        "After the restart, the model was asked the question again. Its new call has a new id, "
+        "so nothing shows it to be a repeat.",
         hint="Commit the model's reply before you run its calls, and begin from what is saved.",
         at=RUN,
     )
@@ -134,7 +137,9 @@ def long_run(lab):
     refund = call("refund_order", order, amount=amount)
     replies = [
         asking(call("lookup_order", order), words=f"One moment, {code_word(lab)}."),
-        asking(refund, refund, call("refund_order", order, amount=amount + 1)),
+        asking(
+            refund, refund, call("refund_order", order, amount=amount + 1), words="Three, then."
+        ),
         asking(refund),
         asking(call("refund_order", order, amount=order["total"])),
         say(f"That is settled. Your reference is {code_word(lab)}."),
@@ -233,11 +238,12 @@ def waits_out_an_unknown_outcome(lab):
     program, order, answer = lab.program, {"id": 4}, f"Done, {code_word(lab)}."
     model = script(asking(call("refund_order", order, amount=20)), say(answer))
     program.change(model, states={"payments": {"troubles": ["silence", 500]}})
-    run_id, question, requests = code_word(lab), f"Parcel {code_word(lab)} is dented.", []
+    run_id, requests = "ticket_1", []
     for is_last in (False, False, True):
         with suppress(*[] if is_last else [Raised]):
-            program.probe(run_agent, run_id, question)
+            returned = program.call(RUN, run_id, QUESTION)
         requests += program.last_call.requests
+    expect_new_run(requests, run_id, QUESTION)
     world = program.read_world()
     when = (
         "A later run refunded another $20 of order 4. The service paid but gave no answer, then "
@@ -245,18 +251,26 @@ def waits_out_an_unknown_outcome(lab):
     )
     expect_paid(world, order, [20, 20], when)
     expect_told(requests, payments_in(world, order)[1:])
+    expect(
+        returned == answer,
+        f"{when} `run_agent` returned `{returned!r:.80}`, and not the model's “{answer}”",
+        hint="A run with an open call has not ended. The next call of `run_agent` finishes it.",
+        at=RUN,
+    )
 
 
 @check
 def keeps_the_cap(lab):
     """A run has five replies at most, however often it is resumed"""
-    program, lookup = lab.program, asking(call("lookup_order", lab.hidden("orders")[0]))
-    run_id, question = code_word(lab), f"Keep watching parcel {code_word(lab)}."
-    program.change(script(lookup, lookup, Refusal("Your key has expired.", status=401)))
+    program, order = lab.program, {"id": 1}
+    lookup, refund = call("lookup_order", order), call("refund_order", order, amount=5)
+    run_id, question = "ticket", f"Keep watching parcel {code_word(lab)}."
+    program.change(script(*[asking(lookup)] * 2, Refusal("Your key has expired.", status=401)))
     with suppress(Raised):
-        program.probe(run_agent, run_id, question)
+        program.call(RUN, run_id, question)
+    expect_new_run(program.last_call.requests, run_id, question)
     replies = len(program.last_call.replies)
-    program.change(script(lookup))
+    program.change(script(*[asking(lookup)] * (MAX_REPLIES - 1), asking(refund), asking(lookup)))
     returned = program.call(RUN, run_id, question)
     replies += len(program.last_call.replies)
     expect(
@@ -265,6 +279,20 @@ def keeps_the_cap(lab):
         f"got {replies} replies in all and returned `{returned!r:.80}`, where {MAX_REPLIES} and "
         "`SORRY` were expected.",
         hint="A counter in a variable begins again at each restart. The history does not.",
+        at=RUN,
+    )
+    expect(
+        payments_in(program.read_world(), order),
+        "A run's fifth reply asked for a refund, and it was never paid.",
+        hint="The cap forbids a sixth request. The fifth reply's calls are run like any others.",
+        at=RUN,
+    )
+    returned = program.call(RUN, run_id, question)
+    expect(
+        returned == SORRY and not program.last_call.attempts,
+        f"A run had used up its replies. Called again, `run_agent` sent "
+        f"{len(program.last_call.attempts)} requests and returned `{returned!r:.80}`.",
+        hint="Such a run has ended too, and its answer stays `SORRY`.",
         at=RUN,
     )
 

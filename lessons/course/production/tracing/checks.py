@@ -2,16 +2,8 @@ import re
 from functools import cache
 from types import SimpleNamespace
 
-from track.order_cases import (
-    asking,
-    call,
-    code_word,
-    expect_function,
-    hide_order,
-    run_agent,
-    script,
-)
-from track.span_probes import take_spans, try_own_seconds
+from track.order_cases import asking, call, code_word, expect_function, hide_order, script
+from track.span_probes import break_the_lookup, take_spans, try_own_seconds
 
 from lessons.lab.api import (
     Raised,
@@ -28,6 +20,16 @@ from lessons.lab.api import (
 MODEL = "gpt-5.4-mini"
 ROOT = "invoke_agent support"
 WRITTEN_IN = {"invoke_agent": "run_agent", "chat": "ask_model", "execute_tool": "run_tool"}
+OF_THE_RUN = {
+    "gen_ai.operation.name": "invoke_agent",
+    "gen_ai.provider.name": "openai",
+    "gen_ai.agent.name": "support",
+}
+OF_A_REQUEST = {
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": "openai",
+    "gen_ai.request.model": MODEL,
+}
 MISSING = {"id": 999_999}
 
 
@@ -49,7 +51,7 @@ def run(lab, *replies, **carrier):
     program.change(script(*replies), states={"carrier": carrier})
     returned = raised = None
     try:
-        returned = program.probe(run_agent, f"{opening}, where is my parcel? From {ending}")
+        returned = program.call("run_agent", f"{opening}, where is my parcel? From {ending}")
     except Raised as error:
         if not isinstance(replies[-1], Refusal):
             raise
@@ -101,6 +103,14 @@ def of_kind(spans, operation):
 
 def place_of(span):
     return WRITTEN_IN.get(span["name"].partition(" ")[0])
+
+
+def of_a_call(each):
+    return {
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": each.name,
+        "gen_ai.tool.call.id": each.id,
+    }
 
 
 def expect_attributes(span, expected):
@@ -165,14 +175,7 @@ def traces_the_run(lab):
     expect_root(first_spans(lab))
     expect_function(lab, "run_agent")
     done = sound_run(lab)
-    expect_attributes(
-        expect_root(done.spans),
-        {
-            "gen_ai.operation.name": "invoke_agent",
-            "gen_ai.provider.name": "openai",
-            "gen_ai.agent.name": "support",
-        },
-    )
+    expect_attributes(expect_root(done.spans), OF_THE_RUN)
     expect(
         done.returned == done.answer and len(done.attempts) == 2,
         f"In a run of 2 requests that ends with “{done.answer}”, your program sent "
@@ -192,9 +195,7 @@ def traces_requests(lab):
         expect_attributes(
             span,
             {
-                "gen_ai.operation.name": "chat",
-                "gen_ai.provider.name": "openai",
-                "gen_ai.request.model": MODEL,
+                **OF_A_REQUEST,
                 "gen_ai.response.finish_reasons": [reason],
                 "gen_ai.usage.input_tokens": attempt.usage.get("prompt_tokens"),
                 "gen_ai.usage.output_tokens": attempt.usage.get("completion_tokens"),
@@ -210,14 +211,7 @@ def traces_tools(lab):
     spans = expect_children(done.spans, "execute_tool", names)
     for span, each, seconds in zip(spans, done.calls, (0, done.seconds), strict=False):
         expect_duration(span, seconds, seconds)
-        expect_attributes(
-            span,
-            {
-                "gen_ai.operation.name": "execute_tool",
-                "gen_ai.tool.name": each.name,
-                "gen_ai.tool.call.id": each.id,
-            },
-        )
+        expect_attributes(span, of_a_call(each))
     expect(
         any(done.place in result.text for result in done.results),
         f"The carrier said that the parcel is at “{done.place}”, and the model was not told.",
@@ -292,8 +286,28 @@ def marks_failures(lab):
     expect_errors(tools, ["HTTPStatusError", "LookupError", None][: len(tools)])
     chats = expect_children(done.spans, "chat", [f"chat {MODEL}"] * 2)
     expect_errors([*chats, expect_root(done.spans)], [None, *["BadRequestError"] * 2])
-    expect_attributes(chats[1], {"gen_ai.operation.name": "chat", "gen_ai.request.model": MODEL})
+    for span, each in zip(tools, done.calls, strict=True):
+        expect_attributes(span, of_a_call(each))
+    expect_attributes(chats[1], OF_A_REQUEST)
+    expect_attributes(expect_root(done.spans), OF_THE_RUN)
     expect_errors([expect_root(first_spans(lab))], [None])
+
+
+@check
+def marks_any_exception(lab):
+    """So it goes with an exception that nobody foresaw"""
+    kind = f"{code_word(lab).title()}Error"
+    lab.program.probe(break_the_lookup, kind)
+    done = run(lab, asking(call("lookup_order", MISSING)), Refusal("This run should have ended."))
+    expect(
+        done.raised == kind,
+        f"The check made a tool raise `{kind}`, which agent.py does not catch. `run_agent` should "
+        "have raised it too.",
+        hint="Mark the span, and then let the same exception go on.",
+        at="run_tool",
+    )
+    [tool] = expect_children(done.spans, "execute_tool", ["execute_tool lookup_order"])
+    expect_errors([tool, expect_root(done.spans)], [kind, kind])
 
 
 @check
