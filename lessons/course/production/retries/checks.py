@@ -2,7 +2,15 @@ from functools import cache
 from itertools import count, pairwise
 from types import SimpleNamespace
 
-from track.order_cases import asking, call, code_word, expect_function, hide_order, script
+from track.order_cases import (
+    asking,
+    call,
+    code_word,
+    expect_function,
+    hide_order,
+    script,
+    slow_down_the_lookup,
+)
 
 from lessons.lab.api import (
     Fault,
@@ -65,6 +73,10 @@ def ask(lab, model, *faults):
 
 def gaps(attempts):
     return [later.at - earlier.at for earlier, later in pairwise(attempts)]
+
+
+def doubles_exactly(attempts):
+    return all(abs(later - 2 * wait) < 0.003 for wait, later in pairwise(gaps(attempts)))
 
 
 def lookup(lab):
@@ -173,6 +185,14 @@ def backs_off_with_jitter(lab):
         hint="Draw each wait at random, at the time that you need it.",
         at=WAIT,
     )
+    expect(
+        not (doubles_exactly(first) and doubles_exactly(second)),
+        "Each of a request's waits was exactly twice the one before: "
+        f"{', '.join(f'{wait:.2f} s' for wait in gaps(second))}. Two callers who draw alike once "
+        "would then meet at every try.",
+        hint="It is the step that doubles. Each wait is a new draw.",
+        at=WAIT,
+    )
 
 
 @check
@@ -264,6 +284,14 @@ def keeps_the_deadline(lab):
         at=LOOP,
     )
     expect_sorry(run, "At the deadline")
+    for gap in gaps(run.attempts)[2:3]:
+        expect(
+            0.5 - SLACK <= gap - TRY_SECONDS <= 1 + SLACK,
+            f"{when} Its second try was sent {gap:.2f} s after its first. A timeout of "
+            f"{TRY_SECONDS} s and then a wait of 0.5 to 1 s were expected.",
+            hint="The step begins again at 1 s for each new request.",
+            at=WAIT,
+        )
 
 
 @check
@@ -283,19 +311,10 @@ def skips_a_useless_wait(lab):
     expect_sorry(run, "With no time for another try")
 
 
-def slow_down_the_tool(program, seconds):
-    import time
-
-    import shop
-
-    lookup_order = shop.FUNCTIONS["lookup_order"]
-    shop.FUNCTIONS["lookup_order"] = lambda **given: time.sleep(seconds) or lookup_order(**given)
-
-
 @check
 def sends_nothing_late(lab):
     """If a tool has used up the time, no further request is sent"""
-    lab.program.probe(slow_down_the_tool, DEADLINE)
+    lab.program.probe(slow_down_the_lookup, DEADLINE)
     run = ask(lab, script(lookup(lab), say("It has shipped.")))
     expect(
         run.times[-1] <= DEADLINE,
