@@ -2,7 +2,16 @@ import json
 from functools import cache
 from types import SimpleNamespace
 
-from track.order_cases import asking, call, code_word, expect_function, hide_order, script, sleep
+from track.order_cases import (
+    asking,
+    call,
+    code_word,
+    expect_function,
+    hide_order,
+    script,
+    sleep,
+    slow_down_the_lookup,
+)
 
 from lessons.lab.api import Fault, Refusal, check, expect, fail, prepare, say, summary
 
@@ -110,7 +119,14 @@ def expect_same_history(attempts):
     )
 
 
-def expect_fallback(providers, failure):
+@cache
+def fallbacks(lab):
+    """For each kind of failure that has been tried, where that conversation's requests went."""
+    return {}
+
+
+def expect_fallback(lab, providers, failure):
+    fallbacks(lab)[failure] = providers
     expect(
         providers[:1] == ["anthropic"],
         f"A question did not go to Anthropic first, though it had not failed in the last {REST} s.",
@@ -150,7 +166,7 @@ def falls_back(lab):
     """When Anthropic's stream breaks, OpenAI is asked"""
     attempts = lab.program.attempts
     expect_valid(attempts)
-    expect_fallback([each.chat.provider for each in attempts], "a broken stream")
+    expect_fallback(lab, [each.chat.provider for each in attempts], "a broken stream")
 
 
 @check
@@ -221,7 +237,7 @@ def translates_any_history(lab):
     lab.program.probe(note_arguments)
     run = ask(lab, model, down("overload", after=2))
     expect_valid(run.refused)
-    expect_fallback(run.providers, "an overload")
+    expect_fallback(lab, run.providers, "an overload")
     expect_same_history(run.attempts)
     for arguments in lab.program.probe(arguments_sent):
         expect_json(arguments)
@@ -264,13 +280,14 @@ def tells_an_outage_from_a_bad_request(lab):
         at=ASK,
     )
     expect_returned(run, SORRY)
+    order = lab.hidden("orders")[0]
     for status in (lab.random.choice([401, 403, 404]), 429):
         answer = f"Your reference is {code_word(lab)}."
 
         def model(chat, status=status, answer=answer):
             if chat.provider == "anthropic":
                 raise Refusal("This account cannot be served.", status=status)
-            return say(answer)
+            return say(answer) if chat.results else asking(call("lookup_order", order))
 
         run = ask(lab, model)
         expect(
@@ -279,36 +296,46 @@ def tells_an_outage_from_a_bad_request(lab):
             hint="One bad request says nothing of the provider, so it begins no rest.",
             at=ASK,
         )
-        expect_fallback(run.providers, f"a {status}")
+        expect_fallback(lab, run.providers, f"a {status}")
         expect_returned(run, answer)
 
 
 @check
 def rests_the_primary(lab):
     """After a failure Anthropic is left alone for 60 s, and then asked again"""
-    program, model = lab.program, script(say("It is on its way."))
-    run = ask(lab, model, down("timeout"), then_wait=0)
-    expect_fallback(run.providers, "a timeout")
-    failed = run.attempts[0].at + TIMEOUT
-    for seconds, expected in ((REST - 1, "openai"), (REST + 0.5, "anthropic")):
-        program.probe(sleep, failed + seconds - program.seconds)
-        providers = ask(lab, model, then_wait=0).providers
-        expect(
-            providers == [expected],
-            f"A new question came {seconds:g} s after a request to Anthropic had timed out. Its "
-            f"requests went to {providers}, where {[expected]} was expected.",
-            hint=f"The rest ends {REST} s after the failure, for every conversation. Using the "
-            "backup does not make it longer.",
-            at=ASK,
-        )
-    later = [each.chat.provider for each in lab.program.attempts]
+    program, answer = lab.program, say("It is on its way.")
+    run = ask(lab, script(answer), down("timeout"), down("overload", "openai"), then_wait=0)
+    expect_fallback(lab, run.providers, "a timeout")
+    expect_returned(run, SORRY)
+    program.probe(sleep, run.attempts[0].at + TIMEOUT + REST - 1 - program.seconds)
+    program.probe(slow_down_the_lookup, 1)
+    run = ask(lab, script(asking(call("lookup_order", lab.hidden("orders")[0])), answer))
     expect(
-        later.count("anthropic") == 2,
-        f"In the first run, your requests went to {later}. After its stream broke, Anthropic "
-        "should not have been asked again.",
-        hint="The rest begins at the first failure.",
+        run.providers[:1] == ["openai"],
+        f"A new question came {REST - 1} s after a request to Anthropic had timed out, and OpenAI "
+        f"had failed too. Its requests went to {run.providers}, where OpenAI was expected first.",
+        hint=f"The rest lasts {REST} s from the failure, for every conversation, however the "
+        "backup fares.",
         at=ASK,
     )
+    expect_valid(run.refused)
+    expect(
+        run.providers == ["openai", "anthropic"],
+        "Anthropic's rest ended between the two requests of a conversation. They went to "
+        f"{run.providers}, where the second was expected to go to Anthropic.",
+        hint="Choose the provider anew for each request. Using the backup does not make the rest "
+        "longer.",
+        at=ASK,
+    )
+    expect_returned(run, answer.text)
+    for failure, providers in fallbacks(lab).items():
+        expect(
+            "anthropic" not in providers[providers.index("openai") :],
+            f"In a conversation where Anthropic met {failure}, your requests went to {providers}. "
+            "It should not have been asked again.",
+            hint="Every failure that goes to the backup begins a rest.",
+            at=ASK,
+        )
 
 
 @summary
