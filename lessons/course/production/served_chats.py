@@ -1,5 +1,6 @@
 """Sends callers to a program's `app`, and says what each of them got."""
 
+from itertools import zip_longest
 from types import SimpleNamespace
 
 from track.order_cases import code_word
@@ -65,6 +66,15 @@ def play(lab, model, *callers, faults=()):
     return program.last_call
 
 
+def expect_valid(sent):
+    expect(
+        all(attempt.chat for attempt in sent.attempts),
+        "After several messages in one chat, the provider refused its history as not valid.",
+        hint="Keep all of an answered message's turns. A result cannot be sent without its call.",
+        at=ROUTE,
+    )
+
+
 def expect_status(each, status, what, hint):
     expect(
         not each.crash,
@@ -82,7 +92,7 @@ def expect_status(each, status, what, hint):
         bool(each.attempts) == (status == 200),
         f"Your app answered {what} with {status}, and the model was "
         f"{'' if each.attempts else 'not '}sent that message.",
-        hint="An accepted message goes to the agent whole. A refused one costs nothing.",
+        hint="An accepted message goes to the agent unchanged. A refused one costs nothing.",
         at=ROUTE,
     )
 
@@ -92,10 +102,15 @@ def expect_history(each, earlier, what, hint):
     turns = each.attempts[0].chat.turns
     seen = [turn.text for turn in turns if turn.text]
     expected = [*(text for one in earlier for text in (one.message, one.text)), each.message]
-    expect(
-        seen == expected,
-        f"For {what}, the model was sent `{[text[:60] for text in seen]!r:.400}`, where "
-        f"`{[text[:60] for text in expected]!r}` was expected.",
-        hint=hint,
-        at=ROUTE,
-    )
+    for number, (text, wanted) in enumerate(zip_longest(seen, expected), 1):
+        expect(
+            text == wanted,
+            f"For {what}, the model was sent the wrong history. Counting messages and replies, "
+            f"number {number} was {quoted(text)}, and should be {quoted(wanted)}.",
+            hint=hint,
+            at=ROUTE,
+        )
+
+
+def quoted(text):
+    return "absent" if text is None else f"`{text[:60]!r}`"

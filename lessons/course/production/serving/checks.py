@@ -2,7 +2,15 @@ from functools import cache
 from itertools import count
 
 from track.order_cases import asking, call, code_word, hide_order, script
-from track.served_chats import ROUTE, caller, expect_history, expect_status, has_an_app, play
+from track.served_chats import (
+    ROUTE,
+    caller,
+    expect_history,
+    expect_status,
+    expect_valid,
+    has_an_app,
+    play,
+)
 
 from lessons.lab.api import Fault, Refusal, Span, Waterfall, check, expect, picture, prepare, say
 
@@ -11,11 +19,12 @@ LIMIT, WINDOW, MAX_LENGTH = 3, 60, 500
 LONG_WORD = "-".join(["and-so-on"] * 28)
 SEPARATE = "A chat belongs to one customer, and two customers may choose the same id."
 FREE = "A chat is free again once its response has ended, however it ended."
+WHOLE = "A history keeps every message whose reply was whole, and no other."
 
 
 @prepare
 def hide_customers(lab):
-    for id in lab.random.sample(range(100, 1000), 7):
+    for id in lab.random.sample(range(100, 1000), 5):
         lab.hide("customers", id=id, email=f"customer{id}@example.com")
     hide_order(lab, customer_id=lab.hidden("customers")[0]["id"])
 
@@ -41,11 +50,11 @@ def first_visit(lab):
     )
     one, two = customers(lab)[:2]
     order, words = lab.hidden("orders")[0], talker(lab)
-    chat, longest = code_word(lab), code_word(lab).rjust(MAX_LENGTH, "é")
+    chat, longest = code_word(lab), f" <b>  {code_word(lab)}".ljust(MAX_LENGTH - 1, "é") + "\n"
     visit = {
         "first": caller(lab, one, chat, message=f"Where is order {order['id']}?"),
         "other customer": caller(lab, two, chat, at=5, message=longest),
-        "other chat": caller(lab, one, code_word(lab), at=5, message="§"),
+        "other chat": caller(lab, one, chat.upper(), at=5, message="§"),
         "next": caller(lab, one, chat, at=5),
         "too soon": caller(lab, two, chat, at=5.1),
     }
@@ -56,6 +65,17 @@ def first_visit(lab):
 
     play(lab, model, *visit.values())
     return visit
+
+
+@cache
+def answered(lab):
+    """The messages of one chat that were answered. Later checks carry it on, so it grows long."""
+    return [first_visit(lab)["first"], first_visit(lab)["next"]]
+
+
+def in_the_long_chat(lab, **how):
+    plan = answered(lab)[0].plan
+    return caller(lab, plan["who"], plan["chat"], **how)
 
 
 @check
@@ -157,12 +177,14 @@ def takes_one_message_at_a_time(lab):
 @check
 def stops_for_a_hang_up(lab):
     """When a caller hangs up, the model is stopped and the chat is as it was"""
-    who, chat = customers(lab)[3], code_word(lab)
-    before = caller(lab, who, chat)
-    early = caller(lab, who, chat, at=WINDOW + 5, patience=0.1)
-    late = caller(lab, who, chat, at=WINDOW + 10, patience=0.9)
-    after = caller(lab, who, chat, at=WINDOW + 15)
-    play(lab, talker(lab), before, early, late, after)
+    before = in_the_long_chat(lab, at=WINDOW)
+    early = in_the_long_chat(lab, at=2 * WINDOW + 5, patience=0.1)
+    late = in_the_long_chat(lab, at=2 * WINDOW + 10, patience=0.9)
+    after = in_the_long_chat(lab, at=2 * WINDOW + 15)
+    expect_valid(play(lab, talker(lab), before, early, late, after))
+    what = "a chat's third message, a minute later"
+    expect_status(before, 200, what, FREE)
+    expect_history(before, answered(lab), what, WHOLE)
     for each, when in ((early, "before the first words"), (late, "in the middle of a reply")):
         what = "a message after a hang-up" if each is late else "a caller who then hung up"
         expect(each.attempts, f"The model was not asked for {what}.", hint=FREE, at=ROUTE)
@@ -174,16 +196,17 @@ def stops_for_a_hang_up(lab):
             at=ROUTE,
         )
     expect_status(after, 200, "a message after a hang-up", FREE)
-    hint = "The agent changes the list that it is given. Keep it only if the reply is whole."
-    expect_history(after, [before], "a message after two hang-ups", hint)
+    hint = f"{WHOLE} The agent changes the list that it is given."
+    expect_history(after, [*answered(lab), before], "a message after two hang-ups", hint)
+    answered(lab).extend([before, after])
 
 
 @check
 def reports_a_failure(lab):
     """When the provider fails, the caller is told, and learns nothing internal"""
-    who, chat, secret = customers(lab)[4], code_word(lab), code_word(lab)
-    broken, refused, after = (caller(lab, who, chat) for _ in range(3))
-    play(lab, talker(lab), broken, faults=[Fault(kind="broken_stream")])
+    broken, refused, after = (in_the_long_chat(lab, at=at) for at in (WINDOW, 0, 0))
+    secret = code_word(lab)
+    expect_valid(play(lab, talker(lab), broken, faults=[Fault(kind="broken_stream")]))
     play(lab, script(Refusal(f"The key of {secret} has expired.", status=401)), refused)
     for each, what in ((broken, "stream broke"), (refused, "request was refused by the provider")):
         hint = f"Catch every `anthropic.APIError` around the agent's stream. {FREE}"
@@ -202,15 +225,15 @@ def reports_a_failure(lab):
         hint="Its text can name your account. Send words of your own.",
         at=ROUTE,
     )
-    play(lab, talker(lab), after)
+    expect_valid(play(lab, talker(lab), after))
     expect_status(after, 200, "a message after a failure", FREE)
-    expect_history(after, [], "a message after two failures", "Keep only a reply that is whole.")
+    expect_history(after, answered(lab), "a message after two failures", WHOLE)
 
 
 @check
 def limits_each_customer(lab):
     """A customer gets three messages in any 60 s, over all their chats and devices"""
-    (who, other), second = customers(lab)[5:], lab.random.randint(10, 30)
+    (who, other), second = customers(lab)[3:], lab.random.randint(10, 30)
     refused_at = second + lab.random.randint(5, 15) + 0.6
     plan = [
         (422, "a request with no message", caller(lab, who, "a", body={})),
@@ -224,7 +247,9 @@ def limits_each_customer(lab):
         (200, "their fourth message", caller(lab, who, "c", at=WINDOW + 0.5)),
         (429, "their fifth message", caller(lab, who, "d", at=WINDOW + 3.6)),
     ]
-    play(lab, script(say("Certainly.")), *(each for _, _, each in plan))
+    # The check before this one has just sent that customer's three messages.
+    after_failures = in_the_long_chat(lab)
+    play(lab, script(say("Certainly.")), after_failures, *(each for _, _, each in plan))
     accepted = []
     for status, what, each in plan:
         times = ", ".join(f"{at:g} s" for at in accepted) or "none"
@@ -245,6 +270,8 @@ def limits_each_customer(lab):
             )
         elif status == 200 and each.plan["who"] == who:
             accepted.append(each.at)
+    what = "a customer's fourth message in a minute, after two on which the provider failed,"
+    expect_status(after_failures, 429, what, "An accepted message counts, however it ends.")
 
 
 @picture
