@@ -189,7 +189,7 @@ def backs_off_with_jitter(lab):
         not (doubles_exactly(first) and doubles_exactly(second)),
         "Each of a request's waits was exactly twice the one before: "
         f"{', '.join(f'{wait:.2f} s' for wait in gaps(second))}. Two callers who draw alike once "
-        "would then meet at every try.",
+        "would come back together at every try.",
         hint="It is the step that doubles. Each wait is a new draw.",
         at=WAIT,
     )
