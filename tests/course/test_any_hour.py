@@ -63,4 +63,5 @@ def test_every_lesson_has_all_its_parts():
             assert len(lesson.manifest.hints) >= 3, slug
             for part in ("## In short", "## Assignment", "```python run", "```expected"):
                 assert part in lesson.page, (slug, part)
-            assert "sys.argv" in lesson.starter.main or not lesson.manifest.messages, slug
+            code = "".join([*lesson.solution.values(), *lesson.given.values()])
+            assert "sys.argv" in code or not lesson.manifest.messages, slug

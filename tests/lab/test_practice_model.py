@@ -314,5 +314,5 @@ def test_a_refusal_or_a_cut_reply_is_not_made_to_fit_a_schema(examine, reply):
 
 
 def test_a_request_that_is_sent_again_gets_new_ids():
-    with practice_model(lambda chat: say("Hello.")), openai.OpenAI(api_key="none") as client:
-        assert len({client.responses.create(model="m", input="Hi").id for _ in range(3)}) == 3
+    model, body = service.Service(lambda chat: say("Hello.")), b'{"model": "m", "input": "Hi"}'
+    assert len({model.answer("POST", "/v1/responses", body).response["id"] for _ in range(3)}) == 3

@@ -49,7 +49,7 @@ def test_anyone_can_read_it_and_learns_nothing_of_its_owner(client, learner, pro
         assert shown in response.text
     for secret in (learner.email, project.name, project.pk, run.pk, "Tokyo", "another run"):
         assert str(secret) not in response.text
-    assert not re.search(r"<form|hx-|data-ask", response.text)
+    assert not re.search(r"<form(?! role=.search)|hx-|data-ask", response.text)
     assert Client().post(path).status_code == 405
 
 

@@ -13,4 +13,4 @@ def pack(function: Callable[..., object]) -> str:
 
 
 def unpack(packed: str) -> Callable[..., object]:
-    return types.FunctionType(marshal.loads(base64.b64decode(packed)), {})
+    return types.FunctionType(marshal.loads(base64.b64decode(packed)), {"__name__": "probe"})
