@@ -13,18 +13,21 @@ def code_word(lab):
 
 def hide_orders(lab, *orders):
     """Add an order for each customer and status, in this order. No two share an item or a date."""
+    rows = []
     ids = sorted(lab.random.sample(range(100, 1000), len(orders)))
     days = lab.random.sample(range(300), len(orders))
     for id, day, (customer_id, status) in zip(ids, days, orders, strict=True):
-        lab.hide(
-            "orders",
-            id=id,
-            customer_id=customer_id,
-            item=f"{lab.random.choice(ITEMS)} {code_word(lab)}",
-            total=lab.random.randint(10, 99),
-            ordered=str(date(2025, 1, 1) + timedelta(days=day)),
-            status=status,
-        )
+        row = {
+            "id": id,
+            "customer_id": customer_id,
+            "item": f"{lab.random.choice(ITEMS)} {code_word(lab)}",
+            "total": lab.random.randint(10, 99),
+            "ordered": str(date(2025, 1, 1) + timedelta(days=day)),
+            "status": status,
+        }
+        lab.hide("orders", **row)
+        rows.append(row)
+    return rows
 
 
 def one_line(text):

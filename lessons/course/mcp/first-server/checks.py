@@ -17,7 +17,6 @@ STATUSES = ("pending", "shipped", "cancelled", "returning")
 MISSING = 4321
 ORDERS = {
     **{status: (SIGNED_IN, status) for status in STATUSES},
-    "spare": (SIGNED_IN, "shipped"),
     "theirs": (1, "shipped"),
     "their_pending": (2, "pending"),
 }
@@ -26,11 +25,13 @@ OWN_HINT = "Every statement must keep to the customer who is signed in."
 
 @prepare
 def hide_some_orders(lab):
-    hide_orders(lab, *ORDERS.values())
+    shipped = hide_orders(lab, *ORDERS.values())[STATUSES.index("shipped")]
+    # The spare is an earlier order of the same item.
+    lab.hide("orders", **shipped | {"id": shipped["id"] + 1000, "ordered": "2024-11-05"})
 
 
 def hidden(lab):
-    return SimpleNamespace(**dict(zip(ORDERS, lab.hidden("orders"), strict=True)))
+    return SimpleNamespace(**dict(zip([*ORDERS, "spare"], lab.hidden("orders"), strict=True)))
 
 
 @cache
@@ -124,7 +125,7 @@ def expect_list(shop, answer, **arguments):
     for order in shop.rows("orders"):
         is_theirs = order["customer_id"] != SIGNED_IN
         expect(
-            order in wanted or not answer.betrays(order),
+            order in wanted or order["ordered"] not in answer.whole,
             f"{asked} included order {order['id']}, which is "
             + ("another customer's." if is_theirs else f"{order['status']}."),
             hint=OWN_HINT if is_theirs else "With a `status`, list only the orders that have it.",
@@ -253,7 +254,7 @@ def refuses_other_returns(lab):
             at="start_return",
         )
         expect(
-            answer.is_error and order["status"] in answer.text,
+            answer.is_error and order["status"] in answer.text.lower(),
             f"Order {order['id']} is {order['status']}, and `start_return` gave {answer}. An error "
             "that names the order's status was expected.",
             hint="The model can explain a refusal only if it is given the reason.",
@@ -266,11 +267,18 @@ def refuses_other_returns(lab):
 def keeps_crashes_private(lab):
     """An empty list is no error, and a failure of the database is not shown to the client"""
     orders, secret = hidden(lab), f"disk_{code_word(lab)}"
-    lab.program.probe(write, f"DELETE FROM orders WHERE id = {orders.cancelled['id']}")
-    [empty] = visitor(lab).ask(tool_call("list_orders", status="cancelled"))
+    returning = tool_call("start_return", order_id=orders.spare["id"])
+    # At first only a change fails, as on a full disk.
+    for statement in (
+        f"DELETE FROM orders WHERE id = {orders.cancelled['id']}",
+        f"CREATE TRIGGER broken BEFORE UPDATE ON orders BEGIN SELECT RAISE(ABORT, '{secret}'); END",
+    ):
+        lab.program.probe(write, statement)
+    empty, unwritten = visitor(lab).ask(tool_call("list_orders", status="cancelled"), returning)
     expect_list(lab.program.read_shop(), empty, status="cancelled")
     # Every statement on `orders` then fails, in words that name the missing table.
     for statement in (
+        "DROP TRIGGER broken",
         "ALTER TABLE orders RENAME TO kept",
         f"CREATE VIEW orders AS SELECT * FROM {secret}",
     ):
@@ -278,12 +286,12 @@ def keeps_crashes_private(lab):
     requests = [
         tool_call("lookup_order", order_id=orders.spare["id"]),
         tool_call("list_orders"),
-        tool_call("start_return", order_id=orders.spare["id"]),
+        returning,
     ]
     answers = visitor(lab).ask(*requests)
     for statement in ("DROP VIEW orders", "ALTER TABLE kept RENAME TO orders"):
         lab.program.probe(write, statement)
-    for (_, name, _), answer in zip(requests, answers, strict=True):
+    for (_, name, _), answer in zip([*requests, returning], [*answers, unwritten], strict=True):
         expect(
             secret not in answer.whole,
             f"The check broke the database, and `{name}` passed SQLite's own words to the client: "
