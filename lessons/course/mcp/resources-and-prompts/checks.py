@@ -12,6 +12,7 @@ POLICY, ORDER, PROMPT = "shop://policy", "shop://orders/{}", "return_request"
 UNAVAILABLE = "Sorry, I cannot open that order."
 MISSING = 4321
 NOT_FOUND = -32602
+COMMAND_HINT = "A model knows nothing of your commands. The application turns one into messages."
 
 
 @prepare
@@ -263,20 +264,20 @@ def offers_the_prompt(lab):
 
 
 def expect_prompt_sent(lab, reason):
-    order, message = lab.hidden("orders")[1], f"/return {reason}".strip()
+    order, message = lab.hidden("orders")[1], f"/return\n{reason}".strip()
     chat, sent = request_for(lab, message, order)
     got = [each for each in sent.mcp_messages if each.method == "prompts/get" and each.result]
     expect(
         got,
-        f"The user wrote “{message}”, and `answer` got no prompt from the server. The model was "
-        f"sent “{chat.question:.100}”",
-        hint="A model knows nothing of your commands. The application turns one into messages.",
+        f"The user wrote `{message!r}`, and `answer` got no prompt from the server. The model was "
+        f"sent `{chat.question!r:.100}`.",
+        hint="A line break ends a word, as a space does." if reason else COMMAND_HINT,
         at="opening_messages",
     )
     given = got[0].params.get("arguments") or {}
     expect(
         (given.get("order_id"), str(given.get("reason", "")).strip()) == (str(order["id"]), reason),
-        f"For “{message}” about order {order['id']}, the prompt was given {given!s:.200}.",
+        f"For `{message!r}` about order {order['id']}, the prompt was given {given!s:.200}.",
         hint="The reason is everything after the command, and may be nothing.",
         at="opening_messages",
     )
@@ -287,6 +288,13 @@ def expect_prompt_sent(lab, reason):
 def sends_the_prompt(lab):
     """`/return` sends the model the messages of the server's prompt"""
     expect_prompt_sent(lab, "")
+    for chat in lab.program.requests[:1]:
+        expect(
+            not chat.question.startswith("/return "),
+            f"When your program ran, the model was sent the command itself: “{chat.question:.100}”",
+            hint=COMMAND_HINT,
+            at="opening_messages",
+        )
     texts = [f"{opening} {code_word(lab)}." for opening in ("I have", "Is it", "Yes, it is")]
     lab.program.probe(replace_prompt, PROMPT, texts)
     chat = expect_prompt_sent(lab, f"I typed /return twice, as it's {code_word(lab)}.")

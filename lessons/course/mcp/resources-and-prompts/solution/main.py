@@ -22,9 +22,9 @@ async def system_prompt(client, order_id):
 
 async def opening_messages(client, message, order_id):
     """The prompt that the user picked, or else their own words."""
-    command, _, reason = message.partition(" ")
-    if command != "/return":
+    if message.split()[:1] != ["/return"]:
         return [{"role": "user", "content": message}]
+    reason = message.partition("/return")[2].strip()
     arguments = {"order_id": str(order_id), "reason": reason}
     prompt = await client.get_prompt("return_request", arguments)
     return [{"role": each.role, "content": each.content.text} for each in prompt.messages]
