@@ -1,13 +1,14 @@
 """Other people's servers, as a check scripts them, and a model that makes the calls it is told to.
 
 A script is plain data in the state of the service `parcels`, under the path that it answers at:
-`tools`, `results` by tool, `page_size`, `is_endless`, `instructions`, `seconds`, and `fails`, which
-says by method whether the server is "silent", "down" or answers "nonsense". `fails_later` takes its
-place once the server has listed its tools.
+`tools`, `results` by tool, `pages` (the sizes of those before the last), `is_endless`,
+`instructions`, `seconds`, and `fails`, which says by method whether the server is "silent", "down"
+or answers "nonsense". `fails_later` takes its place once the server has listed its tools.
 """
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cache
 
 from track.checks import code_word, one_line, spelled
@@ -62,20 +63,23 @@ def serve_script(request, state):
 
 
 def page_of(script, cursor):
-    number, size = int(cursor) if cursor.isdecimal() else 0, script.get("page_size", 100)
+    number = int(cursor) if cursor.isdecimal() else 0
+    sizes = [*script.get("pages", []), len(script["tools"])]
     tools = [
         {"inputSchema" if key == "input_schema" else key: value for key, value in tool.items()}
-        for tool in script["tools"][number * size :]
+        for tool in script["tools"][sum(sizes[:number]) : sum(sizes[: number + 1])]
     ]
-    has_more = len(tools) > size or (script.get("is_endless") and number < ENDLESS_PAGES)
+    has_more = number + 1 < len(sizes) or (script.get("is_endless") and number < ENDLESS_PAGES)
     more = {"nextCursor": str(number + 1)} if has_more else {}
-    return {"tools": tools[:size], "ttlMs": 0, "cacheScope": "private", **more}
+    return {"tools": tools, "ttlMs": 0, "cacheScope": "private", **more}
 
 
 def new_tool(lab, name):
     """A definition, as Anthropic's API takes it."""
     schema = takes(code="string")
     schema["properties"]["code"]["description"] = f"As on the {code_word(lab)} label."
+    schema["properties"]["skip"] = {"$ref": "#/$defs/Count"}
+    schema["$defs"] = {"Count": {"type": "integer", "description": "How many."}}
     return {"name": name, "description": f"Gives the {code_word(lab)}.", "input_schema": schema}
 
 
@@ -84,7 +88,7 @@ def result_of(*texts, is_error=False):
 
 
 def new_call(lab, name):
-    return Call(name, {"code": code_word(lab)})
+    return Call(name, {"code": code_word(lab), "skip": 0})
 
 
 @cache
@@ -124,7 +128,10 @@ class Played:
             "ended with no result for that.",
             hint="Every call gets a result, even one that fails, and the conversation goes on.",
         )
-        return uses[0]
+        if self.sent.requests[0].provider == "anthropic":
+            return uses[0]
+        # OpenAI's protocols have no mark for an error, so only the text can say that it is one.
+        return replace(uses[0], is_error=bool(re.search(r"error\b", uses[0].text, re.IGNORECASE)))
 
     def expect_delivered(self, call, path, name, at):
         asked, went = spelled(call.name, call.arguments), self.deliveries(call)
@@ -207,13 +214,14 @@ def expect_definition(chat, name, tool, at):
         hint="The description is what a model chooses a tool by.",
         at=at,
     )
-    expect(
-        all(offered.schema.get(key) == value for key, value in tool["input_schema"].items()),
-        f"The model was sent `{dict(offered.schema)!s:.200}` as the schema of `{name}`. That is "
-        "not the schema that the server listed.",
-        hint="Both sides use JSON Schema, so pass it on whole.",
-        at=at,
-    )
+    for key, value in tool["input_schema"].items():
+        expect(
+            offered.schema.get(key) == value,
+            f"The model was sent `{dict(offered.schema)!s:.300}` as the schema of `{name}`. That "
+            f"is not the schema that the server listed, whose `{key}` is `{value!s:.150}`.",
+            hint="Both sides use JSON Schema, so pass it on whole.",
+            at=at,
+        )
 
 
 def expect_result(use, result, at):

@@ -32,7 +32,7 @@ class Carrier:
         self.script = {
             "tools": list(self.tools.values()),
             "results": {self.tools[kind]["name"]: result for kind, result in results.items()},
-            "page_size": 2,
+            "pages": [3, 0],
         }
 
     def expect_offered(self, played, at):
@@ -87,6 +87,13 @@ def offers_every_tool(lab):
         "`run_agent` did not ask the server for its tools.",
         hint="Connect and list them for each conversation. A server's tools can change.",
         at="run_agent",
+    )
+    expect(
+        {cursor_of(request) for request in played.asked("tools/list")} != {"0", "1"},
+        "The second page of the server's list was empty, and pointed to a third. `run_agent` did "
+        "not fetch that one.",
+        hint="Only the cursor says whether a list has ended.",
+        at="list_tools",
     )
     carrier.expect_offered(played, "list_tools")
     expect(
@@ -182,7 +189,7 @@ def does_the_same_in_pydantic_ai(lab):
     turns = [[calls["failing"], calls["silent"]], [again, calls["plain"]]]
     lab.program.probe(count_agent_runs)
     context = "One tool failed twice in a row, and another never answered."
-    played = play(lab, FRAMEWORK, {"": carrier.script | {"page_size": 5}}, turns, context=context)
+    played = play(lab, FRAMEWORK, {"": carrier.script | {"pages": []}}, turns, context=context)
     expect(
         lab.program.probe(agent_runs),
         f"`{FRAMEWORK}` did not send its requests through Pydantic AI.",

@@ -34,6 +34,10 @@ class Servers:
         self.settings[name] = {"address": f"{address(self.lab)}/{name}", "tools": [*wanted]}
         return name
 
+    def withdraw(self, server, name):
+        script = self.scripts[server]
+        script["tools"] = [tool for tool in script["tools"] if tool["name"] != name]
+
     def play(self, *turns, context, only=None):
         settings = {name: self.settings[name] for name in only or self.settings}
         return play(self.lab, "run_agent", self.scripts, turns, settings, context=context)
@@ -112,19 +116,27 @@ def offers_only_what_is_wanted(lab):
 @check
 def survives_bad_calls(lab):
     """A call that was not offered reaches no server, and one that fails is an error"""
-    servers = Servers(lab)
-    sound = servers.add(["lookup"], ["erase"])
+    servers = all_up(lab)[0]
+    sound = next(iter(servers.scripts))
+    servers.withdraw(sound, "erase")
     down, silent = servers.add(["lookup"]), servers.add(["lookup"])
     servers.scripts[down]["fails_later"] = {"all": "down"}
     servers.scripts[silent]["fails_later"] = {"all": "silent"}
-    refused = [servers.call(sound, "erase"), new_call(lab, "lookup")]
+    refused = [servers.call(sound, "lookup_all"), new_call(lab, "lookup")]
     failing = [servers.call(down, "lookup"), servers.call(silent, "lookup")]
     last = servers.call(sound, "lookup")
     context = (
         "The model asked for tools that it was not offered, and for those of two servers that had "
         "gone down since they listed them."
     )
-    played = servers.play([*refused, *failing, last], context=context)
+    played = servers.play([*refused, *failing, last], context=context, only=[sound, down, silent])
+    expect(
+        offered_name(sound, "erase") not in played.sent.requests[0].tools,
+        "A server stopped listing `erase` between two conversations, and the model was still "
+        "offered it in the second.",
+        hint="Ask each server afresh for each conversation.",
+        at=FIND,
+    )
     for call in refused:
         expect(
             not played.deliveries(call),
@@ -171,7 +183,7 @@ def outage(lab):
         servers.add(["lookup"], fails={"all": "silent"}): "never answered",
         servers.add(["lookup"], fails={"all": "down"}): "answered 503",
         servers.add(["lookup"], fails={"tools/list": "nonsense"}): "listed nonsense",
-        servers.add(["lookup"], ["a", "b"], page_size=1, seconds=2): "took 2 seconds a page",
+        servers.add(["lookup"], ["a", "b"], pages=[1, 1], seconds=2): "took 2 seconds a page",
     }
     slow = servers.add(["lookup"], seconds=1.5)
     call = servers.call(slow, "lookup")
@@ -215,7 +227,7 @@ def tells_the_model(lab):
     )
     for name, what in down.items():
         expect(
-            name in system,
+            name in system.lower(),
             f"The server `{name}` {what}, and the system prompt does not name it: `{system:.250}`",
             hint="A model cannot tell a tool that is down from one that never existed.",
             at="run_agent",
@@ -223,14 +235,22 @@ def tells_the_model(lab):
     expect_no_address(lab, played)
     back = next(iter(down))
     servers.scripts[back]["fails"] = {}
-    later = servers.play(context="A server came back.", only=[back])
-    servers.expect_offered(later, back)
+    servers.withdraw(back, "lookup")
+    later = servers.play(context="A server came back, and listed no tools.", only=[back])
+    expect(
+        later.asked("tools/list", back),
+        f"The server `{back}` was down in one conversation, and was not asked for its tools in the "
+        "next.",
+        hint="Ask each server afresh for each conversation.",
+        at=FIND,
+    )
     for names, text in [([slow], system), (servers.scripts, later.sent.requests[0].system)]:
         for name in names:
             expect(
-                name not in text,
+                name not in text.lower(),
                 f"The system prompt names `{name}`, which was not down in that conversation.",
-                hint="Name only those that failed, and find out afresh for each conversation.",
+                hint="Name only those that failed, and find out afresh for each conversation. A "
+                "server that lists none of the tools that you want has not failed.",
                 at="run_agent",
             )
 
