@@ -297,7 +297,7 @@ def keeps_crashes_private(lab):
             f"The check broke the database, and `{name}` passed SQLite's own words to the client: "
             f"`{answer.text:.150}`.",
             hint="Leave a failure that you did not foresee to the server, which keeps it private.",
-            at=("except", name),
+            at=("except ", name),
         )
 
 
