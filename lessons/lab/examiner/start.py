@@ -329,7 +329,7 @@ class Start:
 
 def call_in_words(name: str, args: Sequence[Any], kwargs: Mapping[str, Any], chars: int) -> str:
     shown = ", ".join([*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())])
-    return f"{name}({shown[:chars]})"
+    return f"{name}({shown[:chars]}{'…' if len(shown) > chars else ''})"
 
 
 def _defines(program: object, names: list[str]) -> bool:
