@@ -10,6 +10,10 @@ from lessons.lab.api import Call, Fault, Refusal, check, expect, prepare, requir
 
 MOST_DOCUMENTS, LEAST_REQUESTS = 5, 6
 ORDER_JOBS = ("lookup", "return", "refund")
+SAYS_IT_FAILED = (
+    r"(?i)error|fail|not\b|n.t\b|\bno\b|nobody|false|\bun[ars]|down|offline|later|again|sorry"
+    r"|trouble|problem|time"
+)
 MODELS_WORD = "The model fills in the arguments, so none of them can settle this."
 
 
@@ -288,6 +292,11 @@ def hands_over(lab):
         clerk, topic = plea()
         desk.talk.program.change(clerk, states={"helpdesk": {"trouble": "down"}})
         reply = desk.ask(clerk)
+        expect(
+            clerk.result.is_error or re.search(SAYS_IT_FAILED, clerk.result.text),
+            f"No ticket was opened, and the model was told `{clerk.result.text:.150}`.",
+            hint="Say that it failed, with a word such as “error”, “failed” or “not”.",
+        )
         host = lab.world.service("helpdesk").state["host"]
         expect(
             host not in desk.sent(desk.requests) + reply,
