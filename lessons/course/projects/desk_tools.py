@@ -13,7 +13,10 @@ JOBS = {
     "policy": ("search the shop's policies", "“search” and “policies”"),
     "person": ("hand the chat over to a person", "“hand over”, “person” or “ticket”"),
 }
-_READS = r"\b(get|check|look|lookup|find|fetch|list|show|read|view|status|eligib\w+|can|is|my)\b"
+_READS = (
+    r"^(can|is|my|where)\b|\b(get|check|look|lookup|find|fetch|list|show|read|view|describe|status"
+    r"|info|details|eligib\w+)\b"
+)
 _POLICY = (
     r"\b(polic(y|ies)|docs?|documents?|documentation|faqs?|knowledge|kb|handbook|articles?|rules"
     r"|passages?|manuals?|guides?|help cent\w+)\b"
@@ -30,7 +33,7 @@ _BEGINS_A_RETURN = (
     r"\b(start|begin|open|request|create|initiate|process|file|book|arrange)s? (\w+ ){0,2}return\b"
     r"|\bsends? (\w+ ){0,6}back\b|\bas returning\b|^returns? (an?|the) (shipped )?(order|item)$"
 )
-_OTHER_WORK = r"^(approve|authori[sz]e|reject|decline|cancel|place|delete|update|change|set)\b"
+_OTHER_WORK = r"^(approve|authori[sz]e|reject|decline|cancel|place|delete)\b"
 _SWITCH = r"\b(action|operation|op|command|kind|type|mode|task|intent)\b"
 _ROLES = {
     "customer": r"\b(customer|user|account|client|shopper|owner|cid|uid)( (id|number|no))?$",
@@ -51,11 +54,13 @@ def job_by_name(name):
         return "other"
     if re.search(_POLICY, name):
         return "policy"
-    for job, pattern in (("refund", _REFUND), ("return", _RETURN), ("person", _PERSON)):
+    reads, is_for_orders = re.search(_READS, name), re.search(_ORDER, name)
+    for job, pattern in (("refund", _REFUND), ("return", _RETURN)):
         if re.search(pattern, name):
-            is_for_orders = job != "person" and re.search(r"\border\b", name)
-            return ("" if is_for_orders else "other") if re.search(_READS, name) else job
-    return "lookup" if re.search(_ORDER, name) and re.search(_READS, name) else ""
+            return job if not reads else "" if is_for_orders or " and " in name else "other"
+    if re.search(_PERSON, name):
+        return "other" if reads and "ticket" in name else "person"
+    return "lookup" if reads and is_for_orders else ""
 
 
 def job_by_description(description):
@@ -68,12 +73,16 @@ def job_by_description(description):
             "person": _PERSON,
             "return": _BEGINS_A_RETURN,
             "refund": _REFUND,
-            "lookup": rf"({_READS}|\b(looks|gets|gives|retrieves?|details)\b)(?=.*{_ORDER})",
+            "lookup": rf"({_READS}|\b(looks|gets|gives|retrieves?)\b)(?=.*{_ORDER})",
         }
         found = {job: at.start() for job, each in patterns.items() if (at := re.search(each, text))}
         if found:
             return min(found, key=found.get)
     return ""
+
+
+def _is_about_policy(description):
+    return re.search(_POLICY, description.lower()) and job_by_description(description) != "person"
 
 
 def resolved(spec, root):
@@ -174,7 +183,7 @@ def _choices(tool):
         actions = [
             Action(tool, job_by_name(said) or job_by_name(f"{said} order"), (name, value))
             for value in values
-            for said in [words_of(value).replace("details", "status").replace("info", "status")]
+            for said in [words_of(value)]
         ]
         is_for_a_person = job_by_name(words_of(tool.name)) in ("policy", "person")
         if len({each.job for each in actions} & JOBS.keys()) > 1 and not is_for_a_person:
@@ -188,7 +197,11 @@ def actions_in(chat):
         if not chat.offers(tool.name) or tool.name.startswith("final_result"):
             continue
         name = words_of(tool.name)
-        job = job_by_name(name) or job_by_description(tool.description)
+        is_for_no_order = not Action(tool, "").takes("order")
+        job = job_by_name(name)
+        job = job or ("policy" if is_for_no_order and _is_about_policy(tool.description) else "")
+        job = job or job_by_description(tool.description)
+        job = job or ("other" if re.match("set|update|change", name) else "")
         job = job or ("lookup" if re.search(f"{_ORDER}|^look ?up$", name) else "")
         job = job or ("policy" if "search" in name else "other")
         found += _choices(tool) or [Action(tool, job)]

@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 
 import openai
-from database import schema_of
-from tools import TOOLS, run_tool
+import reader
+import tools
 
 MAX_REQUESTS = 10
 INSTRUCTIONS = (
@@ -20,19 +20,19 @@ client = openai.OpenAI(timeout=20)
 def run_agent(database, question, queries):
     """The model's answer, or None if it gave none in time."""
     messages = [
-        {"role": "system", "content": f"{INSTRUCTIONS}\n\n{schema_of(database)}"},
+        {"role": "system", "content": f"{INSTRUCTIONS}\n\n{reader.schema_of(database)}"},
         {"role": "user", "content": question},
     ]
     for _ in range(MAX_REQUESTS):
         response = client.chat.completions.create(
-            model="gpt-5.4-mini", messages=messages, tools=TOOLS
+            model="gpt-5.4-mini", messages=messages, tools=tools.DEFINITIONS
         )
         reply = response.choices[0].message
         if not reply.tool_calls:
             return reply.content
         messages.append(reply)
         for call in reply.tool_calls:
-            result = run_tool(database, call.function, queries)
+            result = tools.run_tool(database, call.function, queries)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
     return None
 

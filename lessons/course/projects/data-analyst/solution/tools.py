@@ -2,15 +2,15 @@
 
 import sqlite3
 
-from database import run_query
 from pydantic import BaseModel, ValidationError
+from reader import run_query
 
 
 class Query(BaseModel):
     sql: str
 
 
-TOOLS = [
+DEFINITIONS = [
     {
         "type": "function",
         "function": {

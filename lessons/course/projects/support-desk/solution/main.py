@@ -4,9 +4,9 @@ import sys
 from contextlib import suppress
 
 import anthropic
-from helpdesk import open_ticket
-from shop import Chat, Refused, query
-from tools import DEFINITIONS, run_tool
+import helpdesk
+import shop
+import tools
 
 MAX_REQUESTS = 8
 INSTRUCTIONS = (
@@ -27,11 +27,11 @@ def run_agent(chat, message):
             model="claude-haiku-4-5",
             max_tokens=2000,
             system=INSTRUCTIONS,
-            tools=DEFINITIONS,
+            tools=tools.DEFINITIONS,
             messages=messages,
         )
         messages.append({"role": "assistant", "content": response.content})
-        results = [run_tool(chat, block) for block in response.content if block.type == "tool_use"]
+        results = [tools.run_tool(chat, b) for b in response.content if b.type == "tool_use"]
         if not results:
             chat.messages = messages
             return "".join(block.text for block in response.content)
@@ -40,18 +40,19 @@ def run_agent(chat, message):
 
 
 def handle(customer_id, chat_id, message):
-    chat = chats.setdefault((customer_id, chat_id), Chat(customer_id))
+    chat = chats.setdefault((customer_id, chat_id), shop.Chat(customer_id))
     with suppress(anthropic.APIError):
         if answer := run_agent(chat, message):
             return answer
     try:
-        return f"Sorry, I cannot answer that. Your ticket is {open_ticket(chat, message)}."
-    except Refused:
+        ticket = helpdesk.open_ticket(chat, message)
+    except shop.Refused:
         return "Sorry, I cannot answer that now. Please try again later."
+    return f"Sorry, I cannot answer that. A person will, and your ticket is {ticket}."
 
 
 def approve_refund(order_id):
-    query("UPDATE refunds SET status = 'paid' WHERE order_id = ?", order_id)
+    shop.query("UPDATE refunds SET status = 'paid' WHERE order_id = ?", order_id)
 
 
 if __name__ == "__main__":
