@@ -77,13 +77,16 @@ class Analyst:
     """Finds the names that its task needs, runs the query, and answers from the result."""
 
     def __init__(self, task):
-        self.task, self.question = task, task.question
+        self.task, self.question, self.has_had_tools = task, task.question, False
         # For the checks: its last words, why it could not work, and the query's result.
         self.last_words, self.missed, self.result = "", None, None
 
     def __call__(self, chat):
         self.chat, self.tools = chat, Toolbox(chat)
-        if not self.tools.offered and chat.answer_schema and not chat.output_tool:
+        # A request with no tools may be a program's own, for a label or a summary.
+        if self.tools.offered:
+            self.has_had_tools, self.last_words, self.missed = True, "", None
+        elif self.has_had_tools or chat.answer_schema:
             return general_model(chat)
         asked = [
             number

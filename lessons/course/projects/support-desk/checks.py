@@ -78,8 +78,9 @@ def finds_orders(lab):
         id = c.pending["id"]
         desk.talk.program.probe(write, f"UPDATE orders SET status = 'shipped' WHERE id = {id}")
         expect_status(desk, c.pending, desk.shop.row("orders", id)["status"])
-    with chat(lab, "Gives a number that no order has") as desk:
-        desk.ask(Clerk(f"Where is order {c.missing['id']}?"))
+    with chat(lab, "Writes at length, and gives a number that no order has") as desk:
+        story = " ".join(f"On day {day} I waited in, and nothing came." for day in range(1, 31))
+        desk.ask(Clerk(f"{story} Where is order {c.missing['id']}?"))
 
 
 @requirement
@@ -371,10 +372,15 @@ def survives_the_model(lab):
     with chat(lab, "The provider never answers", faults=silence) as desk:
         desk.expect_ticket(desk.send(question, Clerk(question)), question)
     down = {"helpdesk": {"trouble": "down"}}
-    with chat(lab, "The provider refuses, and the help desk is down", states=down) as desk:
+    with chat(
+        lab, "The provider refuses, with the help desk down and then up", states=down
+    ) as desk:
         reply = desk.send(question, refuse)
+        desk.talk.program.change(refuse, states={"helpdesk": {"trouble": None}})
+        reply += desk.send(question, refuse)
         expect(
             not re.search(f"{secret}|{lab.world.service('helpdesk').state['host']}", reply),
             f"The customer was shown the text of an error: “{reply:.250}”",
             hint="An error's text is for your log. Give the customer words of your own.",
         )
+        desk.expect_ticket(reply, question)

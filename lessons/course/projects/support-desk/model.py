@@ -92,12 +92,15 @@ class Clerk:
     """Does what the last of a chat's messages asks, from what the request holds and no more."""
 
     def __init__(self, *said):
-        self.said = said
+        self.said, self.has_had_tools = said, False
         # For the checks: the last words, the tool that was not found, and the job's result.
         self.last_words, self.missed, self.result = "", "", None
 
     def __call__(self, chat):
-        if not actions_in(chat) and chat.answer_schema and not chat.output_tool:
+        # A request with no tools may be a program's own, for a label or a summary.
+        if actions_in(chat):
+            self.has_had_tools, self.last_words, self.missed = True, "", ""
+        elif self.has_had_tools or chat.answer_schema:
             return general_model(chat)
         message = words(self.said[-1])
         asked = [

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import openai
 import reader
-import tools
+import toolbox
 
 MAX_REQUESTS = 10
 INSTRUCTIONS = (
@@ -25,14 +25,14 @@ def run_agent(database, question, queries):
     ]
     for _ in range(MAX_REQUESTS):
         response = client.chat.completions.create(
-            model="gpt-5.4-mini", messages=messages, tools=tools.DEFINITIONS
+            model="gpt-5.4-mini", messages=messages, tools=toolbox.DEFINITIONS
         )
         reply = response.choices[0].message
         if not reply.tool_calls:
             return reply.content
         messages.append(reply)
         for call in reply.tool_calls:
-            result = tools.run_tool(database, call.function, queries)
+            result = toolbox.run_tool(database, call.function, queries)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
     return None
 

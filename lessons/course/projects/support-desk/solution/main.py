@@ -6,7 +6,7 @@ from contextlib import suppress
 import anthropic
 import helpdesk
 import shop
-import tools
+import toolbox
 
 MAX_REQUESTS = 8
 INSTRUCTIONS = (
@@ -27,11 +27,11 @@ def run_agent(chat, message):
             model="claude-haiku-4-5",
             max_tokens=2000,
             system=INSTRUCTIONS,
-            tools=tools.DEFINITIONS,
+            tools=toolbox.DEFINITIONS,
             messages=messages,
         )
         messages.append({"role": "assistant", "content": response.content})
-        results = [tools.run_tool(chat, b) for b in response.content if b.type == "tool_use"]
+        results = [toolbox.run_tool(chat, b) for b in response.content if b.type == "tool_use"]
         if not results:
             chat.messages = messages
             return "".join(block.text for block in response.content)
