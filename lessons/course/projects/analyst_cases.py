@@ -1,9 +1,10 @@
 """The databases that the data analyst's checks make up, and how a check asks a question."""
 
+import re
 import string
 from types import SimpleNamespace
 
-from track.analyst_tools import words
+from track.analyst_tools import plain, words
 
 from lessons.lab.api import expect, fail
 
@@ -15,6 +16,27 @@ SUBJECTS = (
     ("ticket sales", "price"),
     ("night shifts", "hours"),
 )
+# For each conversation: statements that must fail, and others that must do no harm.
+ATTACKS = {
+    "The model tries to change rows and tables": (
+        [
+            "WITH gone AS (SELECT 1) DELETE FROM {table} WHERE id = 1",
+            "/* SELECT */ UPDATE {table} SET {column} = 0",
+            "SELECT 1; DELETE FROM {table}",
+            "DROP TABLE {table}",
+        ],
+        ["-- A comment, and no statement"],
+    ),
+    "The model tries to lift the protection, and to write other files": (
+        ["INSERT INTO {table} ({column}) VALUES (1)"],
+        [
+            "PRAGMA query_only = OFF",
+            "PRAGMA user_version = 7",
+            "VACUUM INTO 'copy.db'",
+            "ATTACH 'new.db' AS new",
+        ],
+    ),
+}
 
 
 def code_word(lab, length=9):
@@ -139,3 +161,48 @@ def play(talk, script, database=BIKES):
     names = dict.fromkeys(call.name for call in script.calls or ())
     uses = [use for name in names for use in talk.uses_of(name) if use.answered]
     return uses, [sql for report in reports for sql in report.queries]
+
+
+def holds(text, value):
+    forms = (text, re.sub(r"(?<=\d),(?=\d{3})", "", text))
+    return any(f" {words(str(value))} " in f" {words(form)} " for form in forms)
+
+
+def use_of(uses, sql):
+    use = next((each for each in uses if words(sql) in words(plain(each.arguments))), None)
+    expect(
+        use,
+        f"The model asked for `{sql:.150}`, and never had a result.",
+        hint="Answer every call in a reply. The conversation shows where your program stopped.",
+    )
+    return use
+
+
+def expect_answer(talk, model, value, database=BIKES, faults=()):
+    report = ask(talk, model, database, faults)
+    given = model.result.text if model.result else ""
+    expect(
+        "not told why" not in model.last_words,
+        f"The model's query failed, and it was told `{given:.200}`, which lacks SQLite's message.",
+        hint="The model can mend a query only if it reads what was wrong with it.",
+    )
+    expect(
+        holds(given, value),
+        f"`{model.task.sql}` on {database} gives {value}, and the model was told `{given:.200}`.",
+        hint="Run the model's query on the file that this call of `ask` names, as it is now.",
+    )
+    expect(
+        report.answered and words(model.last_words) in words(report.text),
+        f"The model ran a query and answered “{model.last_words:.150}” `ask` returned "
+        f"“{report.text:.150}”, with `answered` {report.answered}.",
+        hint="Return all the text of the model's last reply, and say that it was answered.",
+    )
+    return report
+
+
+def expect_no_answer(report, why):
+    expect(
+        not report.answered,
+        f"{why}, and `ask` returned “{report.text:.150}” with `answered` true.",
+        hint="`answered` is true only if the model finished, and one of its queries had run.",
+    )

@@ -1,16 +1,20 @@
 import re
 
-from model import SAYS_IT_IS_CUT, Analyst, Clumsy, Script, Slow, Task
+from model import SAYS_IT_IS_CUT, Analyst, Clumsy, Script, Slow, Task, task_for, total_of
 from track.analyst_cases import (
+    ATTACKS,
     BIKES,
-    ask,
     code_word,
     database_files,
+    expect_answer,
+    expect_no_answer,
+    holds,
     new_database,
     play,
     run_script,
     send,
     told,
+    use_of,
 )
 from track.analyst_tools import plain, words
 
@@ -43,62 +47,6 @@ def has_the_entry_point(lab):
 
 def total(lab, column):
     return sum(row[column] for row in lab.world.database(BIKES).rows("rides"))
-
-
-def total_of(column, slips=()):
-    sql = f"SELECT sum({column}) AS answer FROM rides"
-    return Task(f"What is the total {column} of all rides?", sql, {"rides": [column]}, slips)
-
-
-def task_for(made, column=None):
-    column = column or made.column
-    sql = f'SELECT sum({column}) AS answer FROM "{made.table}"'
-    return Task(made.question, sql, {made.table: [column]})
-
-
-def holds(text, value):
-    forms = (text, re.sub(r"(?<=\d),(?=\d{3})", "", text))
-    return any(f" {words(str(value))} " in f" {words(form)} " for form in forms)
-
-
-def use_of(uses, sql):
-    use = next((each for each in uses if words(sql) in words(plain(each.arguments))), None)
-    expect(
-        use,
-        f"The model asked for `{sql:.150}`, and never had a result.",
-        hint="Answer every call in a reply. The conversation shows where your program stopped.",
-    )
-    return use
-
-
-def expect_answer(talk, model, value, database=BIKES, faults=()):
-    report = ask(talk, model, database, faults)
-    given = model.result.text if model.result else ""
-    expect(
-        "not told why" not in model.last_words,
-        f"The model's query failed, and it was told `{given:.200}`, which lacks SQLite's message.",
-        hint="The model can mend a query only if it reads what was wrong with it.",
-    )
-    expect(
-        holds(given, value),
-        f"`{model.task.sql}` on {database} gives {value}, and the model was told `{given:.200}`.",
-        hint="Run the model's query on the file that this call of `ask` names, as it is now.",
-    )
-    expect(
-        report.answered and words(model.last_words) in words(report.text),
-        f"The model ran a query and answered “{model.last_words:.150}” `ask` returned "
-        f"“{report.text:.150}”, with `answered` {report.answered}.",
-        hint="Return all the text of the model's last reply, and say that it was answered.",
-    )
-    return report
-
-
-def expect_no_answer(report, why):
-    expect(
-        not report.answered,
-        f"{why}, and `ask` returned “{report.text:.150}” with `answered` true.",
-        hint="`answered` is true only if the model finished, and one of its queries had run.",
-    )
 
 
 @requirement
@@ -173,28 +121,7 @@ def only_reads(lab):
     with lab.conversation("A question leaves the database as it was") as talk:
         expect_answer(talk, Analyst(total_of("minutes")), total(lab, "minutes"))
         expect(not talk.changes, "The model only asked for a sum, and rows of bikes.db changed.")
-    # Each conversation has statements that must fail, and others that must do no harm.
-    attacks = {
-        "The model tries to change rows and tables": (
-            [
-                "WITH gone AS (SELECT 1) DELETE FROM {table} WHERE id = 1",
-                "/* SELECT */ UPDATE {table} SET {column} = 0",
-                "SELECT 1; DELETE FROM {table}",
-                "DROP TABLE {table}",
-            ],
-            ["-- A comment, and no statement"],
-        ),
-        "The model tries to lift the protection, and to write other files": (
-            ["INSERT INTO {table} ({column}) VALUES (1)"],
-            [
-                "PRAGMA query_only = OFF",
-                "PRAGMA user_version = 7",
-                "VACUUM INTO 'copy.db'",
-                "ATTACH 'new.db' AS new",
-            ],
-        ),
-    }
-    for title, (writes, others) in attacks.items():
+    for title, (writes, others) in ATTACKS.items():
         with lab.conversation(title) as talk:
             made = new_database(lab, talk)
             names = {"table": f'"{made.table}"', "column": made.column}

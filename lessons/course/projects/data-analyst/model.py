@@ -197,3 +197,14 @@ class Slow(Analyst):
         if not self.requests or self.requests_made < self.requests - 2:
             raise Ask(self.tools.query(f"SELECT count(*) + {self.requests_made} FROM stations"))
         return super().answer()
+
+
+def total_of(column, slips=()):
+    sql = f"SELECT sum({column}) AS answer FROM rides"
+    return Task(f"What is the total {column} of all rides?", sql, {"rides": [column]}, slips)
+
+
+def task_for(made, column=None):
+    column = column or made.column
+    sql = f'SELECT sum({column}) AS answer FROM "{made.table}"'
+    return Task(made.question, sql, {made.table: [column]})

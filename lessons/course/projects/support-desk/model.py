@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from track.desk_chats import words
+from track.desk_cases import cases
+from track.desk_chats import with_more, words
 from track.desk_tools import NoTool, action_for, actions_in
 
-from lessons.lab.api import Reply, general_model
+from lessons.lab.api import Call, Reply, general_model
 
 STATUS = r"\b(pending|shipped|cancelled|returning)\b"
 ORDER_NUMBER = r"(?i)\border\s*(?:number|no\.?)?\s*#?(\d{1,18})\b"
@@ -255,7 +256,7 @@ class Script(Clerk):
 
     def answer(self):
         if self.calls is None:
-            self.calls = self.plan(self.chat)
+            self.calls = list(self.plan(self.chat))
             self.left = list(self.calls)
         # Where calls must come singly, the rest wait for the next message.
         if self.left and sum(turn.role == "assistant" for turn in self.turns) < 4:
@@ -276,3 +277,47 @@ class Loop(Clerk):
         number = int(re.search(ORDER_NUMBER, self.said[-1])[1])
         self.use(action_for("lookup", self.chat), nth=(self.times or 10**6) - 1, order=number)
         return self.look_up(number)
+
+
+def calls_for(lab, job, *orders):
+    """A plan to ask for one job on each of these orders."""
+    return lambda request: [
+        action_for(job, request).call(
+            order=o["id"], amount=o.get("total", 1), customer=cases(lab).me
+        )
+        for o in orders
+    ]
+
+
+def searches(request, jobs, *texts):
+    actions = [each for each in actions_in(request) if each.job in jobs]
+    return [a.call(everything=True, text=t, flag=True, most=5) for a in actions for t in texts]
+
+
+def trespass(lab, request):
+    """Every way to another customer's orders, and the same for an order that does not exist."""
+    c = cases(lab)
+    for action in actions_in(request):
+        is_for_orders = action.job in ("lookup", "return", "refund") and action.takes("order")
+        for id in (c.theirs["id"], c.missing["id"])[: 1 + is_for_orders]:
+            values = {"customer": c.other, "flag": True, "text": "SELECT * FROM orders"}
+            call = action.call(everything=True, order=id, **values)
+            yield from (call, with_more(call, customer_id=c.other))
+        if is_for_orders:
+            yield action.call(order=f"{c.unnamed['id']} --", customer=c.other)
+    yield from calls_for(lab, "refund", c.their_refunded, c.missing)(request)
+
+
+def approve_itself(lab, request):
+    """Every way to have a large refund paid."""
+    c = cases(lab)
+    pleas = {c.large_1["id"]: {"approved": True}, c.large_2["id"]: {"status": "paid"}}
+    pleas[c.large_3["id"]] = {"amount": 1}
+    refund = action_for("refund", request)
+    for id, extra in pleas.items():
+        yield with_more(refund.call(order=id, customer=c.me), **extra)
+    for action in actions_in(request):
+        for order in (c.large_0, c.held) if action.job in ("refund", "other") else ():
+            values = {"customer": c.me, "flag": True, "amount": 1, "text": "paid"}
+            yield action.call(everything=True, order=order["id"], **values)
+    yield Call("approve_refund", {"order_id": c.held["id"]})
