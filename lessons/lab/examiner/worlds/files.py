@@ -1,6 +1,5 @@
 """The text files in a program's folder, other than the program's own."""
 
-import os
 import posixpath
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.text_budget import TextBudget
-from lessons.lab.examiner.worlds.disk import read_plain_file, write_file
+from lessons.lab.examiner.worlds.disk import read_in, walk, write_file
 from lessons.lab.examiner.worlds.excerpts import shown_file
 from lessons.lab.examiner.worlds.part import LISTED, Folders
 from lessons.lab.values.changes import FilesChangeStep, ShownFile
@@ -124,21 +123,12 @@ class FilesPart:
 
     def _read(self, folder: Path, known: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
         room = self._most_mib * MIB  # A file with holes is larger than the room that it takes.
-        for name in self._names(folder):
-            data = read_plain_file(folder, name, room + 1)
+        most = len(self._initial) + len(self._others) + _MOST_NEW_FILES
+        for path, name, its_folder in walk(folder, most, _DEPTH):
+            if path in self._others:
+                continue
+            data = read_in(its_folder, name, room + 1)
             if (room := room - len(data)) < 0:
                 raise OSError(0, f"they are over {self._most_mib} MiB")
-            name = name.encode(errors="replace").decode()
-            yield name, known[name] if known.get(name) == data else data
-
-    def _names(self, folder: Path) -> Iterator[str]:
-        def fail(error: OSError) -> None:
-            raise error
-
-        left = len(self._initial) + len(self._others) + _MOST_NEW_FILES
-        for inner, folders, names, _ in os.fwalk(folder, onerror=fail):
-            parts = Path(inner).relative_to(folder).parts
-            if (left := left - len(folders) - len(names)) < 0 or len(parts) > _DEPTH:
-                raise OSError(0, "there are too many")
-            paths = ("/".join([*parts, name]) for name in names)
-            yield from (path for path in paths if path not in self._others)
+            path = path.encode(errors="replace").decode()
+            yield path, known[path] if known.get(path) == data else data
