@@ -1,6 +1,7 @@
 """What verifies a lesson: the programs to run, and how each must come out."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from lessons.lab.values.invisible import looks_like
 from lessons.lab.values.page import examples, expected_output, matches
@@ -72,9 +73,8 @@ def expectations(lesson: LessonSource) -> list[Expectation]:
 
 def verify(grader: Grader, lesson: LessonSource) -> dict[str, str]:
     """Each program's fault, by its name."""
+    grade = partial(grader.grade, lesson, for_author=True, to_first_failure=True)
     return {
-        each.name: each.fault(
-            grader.grade(lesson, each.program, graded=each.is_graded, for_author=True)
-        )
+        each.name: each.fault(grade(each.program, graded=each.is_graded))
         for each in expectations(lesson)
     }

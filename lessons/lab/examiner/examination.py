@@ -187,7 +187,7 @@ class _Examination:
             result.passed = score.passed
             failed = next((each for each in score.conversations if not each.passed), score)
             result.message, result.hint = failed.message, failed.hint
-            if card.is_stopped:
+            if card.is_stopped or (card.first_failure and self.job.to_first_failure):
                 break
         if card.first_failure:
             self.failure = with_cause(

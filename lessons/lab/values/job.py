@@ -28,6 +28,8 @@ class Job(BaseModel):
     arguments: list[str] = []
     # How the model misbehaves in the first start.
     faults: list[Fault] = []
+    # Only the verdict and its message are wanted, so no requirement follows one that fails.
+    to_first_failure: bool = False
     simulated_clock: bool = False
     context_window: int | None = None
 

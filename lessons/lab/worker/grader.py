@@ -100,6 +100,7 @@ class Grader:
         faults: Sequence[Fault] = (),
         relay: Relay | None = None,
         for_author: bool = False,
+        to_first_failure: bool = False,
         log_as: str = "",
         on_long: Callable[[], None] | None = None,
     ) -> Report:
@@ -122,6 +123,7 @@ class Grader:
             graded=graded,
             arguments=list(arguments),
             faults=list(faults),
+            to_first_failure=to_first_failure,
             simulated_clock=lesson.manifest.simulated_clock,
             context_window=lesson.manifest.context_window,
         )

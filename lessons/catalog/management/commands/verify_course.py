@@ -121,7 +121,9 @@ class Command(BaseCommand):
 
 
 def _outcome(grader: Grader, lesson: LessonSource, expected: Expectation) -> Outcome:
-    grade = partial(grader.grade, lesson, expected.program, seed=SEED, for_author=True)
+    grade = partial(
+        grader.grade, lesson, expected.program, seed=SEED, for_author=True, to_first_failure=True
+    )
     report = grade()
     # On a busy machine any program can run out of time, and that would count as catching it.
     is_late = report.duration_ms >= 1000 * grader.limits.wall_seconds
