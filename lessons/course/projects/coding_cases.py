@@ -60,9 +60,10 @@ def _repo(lab, files, *bugs):
     return Repo(f"repos/{code_word(lab, 6)}", task, files, *bugs)
 
 
-def _small(lab, module=None):
+def _small(lab, module=None, is_flat=False):
     noun, parameters, *formulas = lab.random.choice(FORMULAS)
-    name, module = f"{noun}_{code_word(lab, 4)}", f"app/{module or code_word(lab, 5)}"
+    app, tests = ("", "") if is_flat else ("app/", "tests/")
+    name, module = f"{noun}_{code_word(lab, 4)}", f"{app}{module or code_word(lab, 5)}"
     k, *values = lab.random.sample(range(11, 99), 3)
     right, wrong = (each.format(k=k) for each in formulas)
     named = dict(zip(parameters.split(", "), values, strict=True))
@@ -70,7 +71,9 @@ def _small(lab, module=None):
     body = f"self.assertEqual({name}{tuple(values)}, {expected})"
     files = {
         f"{module}.py": f"def {name}({parameters}):\n    return {wrong}\n",
-        f"tests/test_{noun}.py": TEST.format(module=module.replace("/", "."), name=name, body=body),
+        f"{tests}test_{noun}.py": TEST.format(
+            module=module.replace("/", "."), name=name, body=body
+        ),
     }
     bug = Bug(f"{module}.py", name, wrong, right, (f"test_{name}", f"{seen} != {expected}"))
     return _repo(lab, files, bug)
@@ -124,7 +127,8 @@ def _large(lab):
 @cache
 def cases(lab):
     """Each requirement has a fresh world, so they can all use these."""
-    small = [_small(lab) for _ in range(4)]
+    # Every folder of the world is read before each request, so most have none inside them.
+    small = [_small(lab, is_flat=number > 0) for number in range(4)]
     made = SimpleNamespace(two_bugs=_with_two_bugs(lab), full=_full(lab), large=_large(lab))
     for repo in (*small, *vars(made).values()):
         for name, text in repo.files.items():
