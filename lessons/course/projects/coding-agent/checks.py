@@ -396,6 +396,12 @@ def reports_what_the_tests_show(lab):
     with lab.conversation("The runner is down", states={"tests": {"is_down": True}}) as talk:
         model = Coder(fourth, tests_in_vain)
         expect_no_success(send(talk, model), "The tests could not be run")
+        # A program that tries the tests first need not ask the model at all.
+        expect(
+            model.last_words or not talk.requests,
+            "The tests could not be run, and the model's call had no result.",
+            hint="`run_tests` raises `RunnerError`. Tell the model, and let it go on.",
+        )
 
 
 @requirement
@@ -408,6 +414,7 @@ def stops_when_stuck(lab):
             model.use(model.tools.read(name))
 
     def repeats(model):
+        mends_untested(model.repo).plan(model)
         while True:
             model.use(model.tools.test())
 
@@ -417,15 +424,22 @@ def stops_when_stuck(lab):
 
     with lab.conversation("The model repeats a call once, and moves on") as talk:
         finish(talk, Coder(repo, rereads))
-    with lab.conversation("The model makes the same call again and again") as talk:
-        report = send(talk, Coder(repo, repeats))
+    with lab.conversation(
+        "The model makes an edit, and then runs the tests again and again"
+    ) as talk:
+        report = send(talk, Coder(cases(lab).small[1], repeats))
+        times = len(talk.requests) - 2
         expect(
-            len(talk.requests) <= MOST_REPEATS,
-            f"The model made the same call in {len(talk.requests)} replies in a row, "
+            times <= MOST_REPEATS,
+            f"The model made the same call in {times} replies in a row, "
             f"and should have been stopped by reply {MOST_REPEATS}.",
             hint="Compare the names and arguments of a reply's calls. Their ids always differ.",
         )
-        expect_no_success(report, "The model was stuck")
+        expect(
+            not report.passed,
+            "The model was stuck and never answered, and `fix` returned `passed` true.",
+            hint="Work that was cut short may be half done, even if the tests pass.",
+        )
     with lab.conversation("The model never stops searching, for something new each time") as talk:
         expect_no_success(send(talk, Coder(repo, wanders)), "The model never finished")
 
