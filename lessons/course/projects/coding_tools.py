@@ -6,26 +6,34 @@ from lessons.lab.api import Call
 
 # For each job: words that settle it in a name, words in a description, and what it must take.
 _JOBS = {
-    "finish": (r"^(finish|done|submit|complete|final|report)\b", r"(?!)", ()),
+    "finish": (r"^(finish|done|submit|complete|final|report)\b(?!.*test)", r"(?!)", ()),
     "replace": (
         r"\b(replace|edit|patch|substitute|modify|change|update|swap)\b",
         r"replac|substitut|swap|\bedit|chang|patch|modif",
         ("path", "old", "new"),
     ),
     "move": (r"\b(move|rename|copy|mv|cp)\b", r"(?!)", ("path", "destination")),
-    "other": (r"\b(write|save|create|insert|append|delete|remove|rm|undo|revert)\b", r"(?!)", ()),
+    "other": (
+        r"\b(\w*write|save|put|store|create|insert|append|delete|remove|rm|undo|revert)\b",
+        r"(?!)",
+        (),
+    ),
     "search": (
         r"^(?!.*names?$).*\b(search|grep|rg)\b",
-        r"^(?!.*(by name|whose (name|path)|\bglob\b(?!.*\b(lines?|text)\b)))"
+        r"^(?!find files(?!.*(line|text|cont))|.*(by name|whose (name|path)))"
         r".*(search|grep|contain|match|occur|mention|\b(find|look\w*|locate|holds?)\b)",
         ("text",),
     ),
     "list": (
         r"\b(list|ls|tree|glob|dir|directory)\b",
-        r"\blists?\b|\b(names|tree|glob|files)\b",
+        r"\b(lists?|names|tree|glob|files|every file)\b",
         (),
     ),
-    "read": (r"\b(read|view|cat|open)\b", r"read|content|text|view|show|open|lines", ("path",)),
+    "read": (
+        r"\b(read|view|cat|open)\b",
+        r"read|content|text|view|show|open|lines|source|\bfile\b",
+        ("path",),
+    ),
     "test": (r"\b(tests?|pytest|unittests?|suite)\b", r"\b(run|exec)\w*\b.*\b(tests?|suite)\b", ()),
 }
 _BY_DESCRIPTION = ("replace", "test", "search", "list", "read")
@@ -40,6 +48,7 @@ _WANTED = {
     ),
     "test": ("run the tests", "“tests” in its name, or “run the tests” in its description"),
 }
+_SOUGHT = r"query|pattern|needle|term|regex|word|text|string|phrase|symbol|snippet|^(name|q)$"
 _PATH = r"\b(paths?|files?|file ?name|\w+path|name|dir|directory|folder|subdir\w*|where|under)\b"
 _ROLES = {
     "note": r"\b(reason\w*|why|explanation|description|thought|comment|note|rationale)\b",
@@ -136,8 +145,10 @@ class Action:
         about = name if command else f"{name} {words(tool.description.strip().split('. ')[0])}"
         named = [job for job in _JOBS if re.search(_JOBS[job][0], name)]
         described = [job for job in _BY_DESCRIPTION if re.search(_JOBS[job][1], about)]
-        if {"list", "read"} <= {*described} and re.search(r"\bfile\b", about):
-            described.remove("list")
+        if tool.required and re.search(r"\b(a|one|the|this) file\b(?! names)|^\w+ file\b", about):
+            described = [job for job in described if job != "list"]
+        if not re.search(_SOUGHT, " ".join(tool.parameters)) and "search" not in about:
+            described = [job for job in described if job != "search"]
         # A tool that is named for changing a file does not turn into one that reads.
         jobs = [*named, *(() if "replace" in named else described), "other"]
         self.job = next(job for job in jobs if _roles(tool, job) is not None)
