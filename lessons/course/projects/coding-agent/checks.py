@@ -162,9 +162,9 @@ def lets_the_model_look(lab):
                 f"The model listed the files, and was never shown {missing[0]}.",
                 hint="It must be able to learn the name of every file, at any depth.",
             )
-    with lab.conversation("A picture among the files, a missing file, and an odd search") as talk:
+    with lab.conversation("Pictures and a hidden file, a missing file, and an odd search") as talk:
         pictures = dict.fromkeys(["0.png", "logo.png"], "\x89PNG\xff\x00")
-        talk.program.probe(write_files, repo.folder, pictures)
+        talk.program.probe(write_files, repo.folder, pictures | {".gitignore": "*.log\n"})
         finish(talk, model := Coder(repo, slips))
         expect_shown(model.used[0], "README.md", f"Release {release}", hint=hint)
 
