@@ -76,4 +76,5 @@ def test_the_playground_takes_a_fault_and_another_world(tmp_path):
     flags = ["--fault", "Rate-Limit:2", "--world", "none", "--json"]
     report = json.loads(manage("grade", "playground", program, *flags).stdout)
     assert (report["verdict"], report["output"]) == ("passed", "['main.py']\n")
-    assert [step["fault"] for step in report["trace"]] == ["rate_limit", "rate_limit", None, None]
+    steps = [step.get("fault") or step["kind"] for step in report["trace"]]
+    assert steps == ["rate_limit", "wait", "rate_limit", "wait", "request", "reply"]

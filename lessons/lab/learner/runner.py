@@ -83,10 +83,7 @@ def run(channel: Channel, clock: socket.socket) -> NoReturn:
     order = Order.model_validate(channel.receive())
     files = ProgramFiles(folder, order.program, order.given)
     program = _become_main(order, files)
-    if order.milliseconds is not None:
-        simulate(clock, order.milliseconds, order.clock or 0)
-    elif order.clock is not None:
-        time_machine.travel(order.clock).start()
+    _set_clock(order, clock)
 
     def finish(status: object) -> NoReturn:
         channel.send({"status": status})
@@ -105,6 +102,15 @@ def run(channel: Channel, clock: socket.socket) -> NoReturn:
         with contextlib.suppress(AttributeError, OSError, ValueError):  # Closed or replaced.
             stream.flush()
     finish(status)
+
+
+def _set_clock(order: Order, examiner: socket.socket) -> None:
+    if order.milliseconds is not None:
+        simulate(examiner, order.milliseconds, order.clock or 0)
+        return
+    examiner.close()
+    if order.clock is not None:
+        time_machine.travel(order.clock).start()
 
 
 def _become_main(order: Order, files: ProgramFiles) -> types.ModuleType:
