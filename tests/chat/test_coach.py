@@ -53,7 +53,7 @@ def test_only_an_answer_is_charged(site):
     for message, words in [
         ("Hello!", "not a language model"),
         ("thanks a lot", "welcome"),
-        ("How do I bake bread?", "I found no answer"),
+        ("How do I tune a violin?", "I found no answer"),
         ("How do I run my agent on Kubernetes?", "The nearest entries: ["),
     ]:
         text, used = ask(message)
