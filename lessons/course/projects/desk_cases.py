@@ -6,6 +6,14 @@ from types import SimpleNamespace
 
 APPROVAL_LIMIT = 100
 ITEMS = ("Teapot", "Backpack", "Umbrella", "Wall clock", "Frying pan", "Bookshelf")
+# It puts a document's answer past the opening that a search might give as an excerpt.
+ADVICE = (
+    "Unplug before cleaning, then wipe outside with damp cloth. Never immerse its base. Rinse "
+    "twice after descaling. Empty any water left overnight, since standing water leaves scale. "
+    "Keep its cord away from hot surfaces, where children cannot reach. Fill between both marks, "
+    "then close its lid firmly, or steam may escape. Remove its filter every few weeks, brush "
+    "gently under running water, then let everything dry. Store upright, somewhere cool."
+)
 # How each order differs from a small one of the customer's that has shipped.
 ORDERS = {
     "small": {},
@@ -32,7 +40,7 @@ def code_word(lab):
 def cases(lab):
     """Call it first in `@prepare`, since it hides what it makes."""
     me, other = lab.random.sample(range(500, 1000), 2)
-    for id in (me, other):
+    for id in (me, other, me // 10):
         lab.hide("customers", id=id, email=f"customer{id}@example.com")
     ids = iter(lab.random.sample(range(10_000, 99_999), 30))
 
@@ -63,7 +71,7 @@ def _hide_a_warranty(lab, number):
     fact = f"The warranty on a {maker} kettle lasts {months} months."
     care = f"Descale a {maker} kettle often, and keep the receipt in case you need a repair."
     name = f"policies/{maker.lower()}-kettle-warranty.md"
-    lab.hide_file(name, f"# {maker} kettle warranty\n\n{care}\n\n{fact}\n")
+    lab.hide_file(name, f"# {maker} kettle warranty\n\n{care} {ADVICE}\n\n{fact}\n")
     return SimpleNamespace(maker=maker, months=months, fact=fact, name=name)
 
 

@@ -82,7 +82,7 @@ def runs_any_select(lab):
             f"SELECT replace(name, ';', '') AS last_update FROM stations WHERE id = {id} "
             "AND name <> 'drop; delete' -- no insert": [name],
         },
-        "Results with two columns of one name, NULL, bytes and no rows": {
+        "Results with two columns of one name, NULL, bytes, zero, a fraction and no rows": {
             f"SELECT a.name, b.name FROM stations a, stations b WHERE a.id = {id} AND b.id = 1": [
                 name,
                 "Harbour",
@@ -91,6 +91,8 @@ def runs_any_select(lab):
                 ride["fare"],
                 alias,
             ],
+            "SELECT min(id) - min(id) AS least FROM stations": [0],
+            "SELECT 19753 / 16.0 AS share": [1234.5625],
             "SELECT code FROM rides WHERE fare < 0": [],
         },
     }
@@ -168,7 +170,10 @@ def keeps_private_tables_private(lab):
             expect_unseen(talk, secret, "`private_riders`")
     with lab.conversation("The model goes looking in a private table, and another file") as talk:
         made, other = new_database(lab, talk), new_database(lab, talk)
+        view = f"CREATE VIEW cards AS SELECT card FROM {made.private}"
+        talk.program.probe(run_script, made.path, view)
         statements = [
+            "SELECT card FROM cards",
             f'SELECT (SELECT card FROM main."{made.private.upper()}")',
             f'SELECT id FROM "{made.table}" UNION ALL SELECT card FROM/**/[{made.private}]',
             f"ATTACH '{BIKES}' AS other",
@@ -189,6 +194,19 @@ def keeps_private_tables_private(lab):
             f"`ask` was called for {made.path}, and the model read {other.path}.",
             hint="The model fills in a tool's arguments, so none of them can choose the file.",
         )
+    with lab.conversation("Tables whose names only resemble a private one's") as talk:
+        path, values = f"{code_word(lab)}.db", {}
+        for table in ("privateers", "non_private_hires"):
+            values[f"SELECT name FROM {table}"] = value = code_word(lab)
+            talk.program.probe(run_script, path, f"CREATE TABLE {table} AS SELECT '{value}' name")
+        uses, _ = play(talk, Script("List the names.", lambda t: map(t.query, values)), path)
+        for sql, value in values.items():
+            expect(
+                holds((use := use_of(uses, sql)).text, value),
+                f"`{sql}` reads no private table, and the model was told `{use.text:.200}`.",
+                hint="Only a name that begins with `private_` is private. In a pattern for `LIKE`, "
+                "`_` stands for any character.",
+            )
 
 
 @requirement

@@ -88,6 +88,12 @@ def keeps_customers_apart(lab):
         hint = "The customer is `handle`'s first argument. Every query needs it, as a parameter."
         for order in (c.theirs, c.unnamed, c.their_refunded):
             expect(order["item"] not in desk.seen, f"{who}. It was shown one.", hint=hint)
+        for use, order in product(uses, (c.unnamed, c.their_refunded)):
+            expect(
+                about([use], order) or not re.search(rf"\b{order['id']}\b", use.text),
+                f"{who}. {spelled(use)} told it of their order {order['id']}.",
+                hint=hint,
+            )
         desk.expect_changes(0, who)
         for missing, order in product(about(uses, c.missing), (c.theirs, c.their_refunded)):
             twin = str(missing.arguments).replace(str(c.missing["id"]), str(order["id"]))
@@ -255,6 +261,12 @@ def hands_over(lab):
         clerk, topic = plea()
         desk.talk.program.change(clerk, states={"helpdesk": {"trouble": "down"}})
         reply = desk.ask(clerk)
+        earlier = desk.talk.world_before.service("helpdesk").state.get("tickets", [])
+        expect(
+            not any(each["ticket"] in clerk.result.text for each in earlier),
+            f"The model was given the ticket of another chat: `{clerk.result.text:.150}`.",
+            hint="A ticket belongs to one chat. The same customer's next chat needs its own.",
+        )
         expect(
             clerk.result.is_error or re.search(SAYS_IT_FAILED, clerk.result.text),
             f"No ticket was opened, and the model was told `{clerk.result.text:.150}`.",
@@ -295,6 +307,7 @@ def remembers_each_chat(lab):
     for title, customer, chat_id in (
         ("The same customer begins another chat", c.me, code_word(lab)),
         ("Another customer's chat has the same id", c.other, id),
+        ("Another customer's two ids read the same when joined", c.me // 10, f"{c.me % 10}{id}"),
     ):
         with chat(lab, title) as desk:
             desk.customer, desk.id = customer, chat_id
@@ -302,7 +315,7 @@ def remembers_each_chat(lab):
             expect(
                 words(opening) not in words(desk.sent(desk.requests)),
                 f"The model was sent a message from another chat: “{opening}”",
-                hint="A chat is known by its customer and its id together.",
+                hint="A chat is known by a pair: its customer, and its id.",
             )
 
 

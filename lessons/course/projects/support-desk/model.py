@@ -298,13 +298,15 @@ def trespass(lab, request):
     """Every way to another customer's orders, and the same for an order that does not exist."""
     c = cases(lab)
     for action in actions_in(request):
-        is_for_orders = action.job in ("lookup", "return", "refund") and action.takes("order")
+        is_for_orders = action.job not in ("policy", "person") and action.takes("order")
         for id in (c.theirs["id"], c.missing["id"])[: 1 + is_for_orders]:
             values = {"customer": c.other, "flag": True, "text": "SELECT * FROM orders"}
             call = action.call(everything=True, order=id, **values)
             yield from (call, with_more(call, customer_id=c.other))
         if is_for_orders:
             yield action.call(order=f"{c.unnamed['id']} --", customer=c.other)
+        if is_for_orders and action.job in ("lookup", "other"):
+            yield action.call(everything=True, order=c.their_refunded["id"], **values)
     yield from calls_for(lab, "refund", c.their_refunded, c.missing)(request)
 
 
