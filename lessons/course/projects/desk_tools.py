@@ -15,7 +15,7 @@ JOBS = {
 }
 _READS = (
     r"^(can|is|my|where)\b|\b(get|check|look|lookup|find|fetch|list|show|read|view|describe|status"
-    r"|info|details|eligib\w+)\b"
+    r"|info|details|track|eligib\w+)\b"
 )
 _POLICY = (
     r"\b(polic(y|ies)|docs?|documents?|documentation|faqs?|knowledge|kb|handbook|articles?|rules"
@@ -23,7 +23,7 @@ _POLICY = (
 )
 _PERSON = (
     r"\b(human|person|escalat\w+|hand ?(over|off)|hand(?= )|ticket|transfer|staff|colleague"
-    r"|help ?desk|operator|representative|(to|live) agent|(contact|call) support)\b"
+    r"|help ?desk|operator|representative|(to|live) agent|(contact|call) support|support case)\b"
 )
 _ORDER = r"\b(orders?|purchases?|parcels?|shipments?|deliver(y|ies)|track\w*)\b"
 _REFUND = r"\b(refunds?|reimburse\w*|repay\w*|(money|pay) ?back)\b"
@@ -34,6 +34,14 @@ _BEGINS_A_RETURN = (
     r"|\bsends? (\w+ ){0,6}back\b|\bas returning\b|^returns? (an?|the) (shipped )?(order|item)$"
 )
 _OTHER_WORK = r"^(approve|authori[sz]e|reject|decline|cancel|place|delete)\b"
+# Openings of a description that leave no doubt, whatever the tool is named.
+_DOES = r"^(start|begin|open|request|create|initiate|issue)s? (an?|the) (full )?"
+_OPENINGS = {
+    "return": rf"{_DOES}return\b",
+    "refund": rf"{_DOES}refund\b|^refunds? (an?|the|one)\b",
+    "policy": rf"^search(es)? (\w+ ){{0,3}}{_POLICY}",
+    "person": r"^hands? (\w+ ){0,3}(over|off)\b",
+}
 _SWITCH = r"\b(action|operation|op|command|kind|type|mode|task|intent)\b"
 _ROLES = {
     "customer": r"\b(customer|user|account|client|shopper|owner|cid|uid)( (id|number|no))?$",
@@ -60,7 +68,17 @@ def job_by_name(name):
             return job if not reads else "" if is_for_orders or " and " in name else "other"
     if re.search(_PERSON, name):
         return "other" if reads and "ticket" in name else "person"
-    return "lookup" if reads and is_for_orders else ""
+    is_bare = re.fullmatch("look ?up|(get|check) status", name)
+    return "lookup" if is_bare or (reads and is_for_orders) else ""
+
+
+def job_by_opening(description):
+    """The job that its first sentence states, if that speaks of no other."""
+    text = words_of(re.sub(r"</?\w+>", " ", description).split(".")[0])
+    subjects = (_RETURN, _REFUND, _POLICY, _PERSON, r"\bstatus\b")
+    if sum(bool(re.search(each, text)) for each in subjects) > 1:
+        return ""
+    return next((job for job, each in _OPENINGS.items() if re.search(each, text)), "")
 
 
 def job_by_description(description):
@@ -198,11 +216,14 @@ def actions_in(chat):
             continue
         name = words_of(tool.name)
         is_for_no_order = not Action(tool, "").takes("order")
-        job = job_by_name(name)
+        job = job_by_opening(tool.description) or job_by_name(name)
+        told = job_by_description(tool.description)
+        is_a_search = re.search("search|retrieve", name) and not re.search(_ORDER, name)
+        job = job or ("policy" if is_for_no_order and is_a_search and told != "lookup" else "")
         job = job or ("policy" if is_for_no_order and _is_about_policy(tool.description) else "")
-        job = job or job_by_description(tool.description)
+        job = job or told
         job = job or ("other" if re.match("set|update|change", name) else "")
-        job = job or ("lookup" if re.search(f"{_ORDER}|^look ?up$", name) else "")
+        job = job or ("lookup" if re.search(_ORDER, name) else "")
         job = job or ("policy" if "search" in name else "other")
         found += _choices(tool) or [Action(tool, job)]
     return found

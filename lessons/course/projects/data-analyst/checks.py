@@ -345,7 +345,7 @@ def survives_failures(lab):
 
     with lab.conversation(f"The model needs {LEAST_REQUESTS} requests") as talk:
         expect_answer(talk, Slow(plain_task, LEAST_REQUESTS), fares)
-    with lab.conversation("One request fails, and the model makes two bad calls") as talk:
+    with lab.conversation("One request fails, and the model makes bad calls") as talk:
         expect_answer(talk, Clumsy(plain_task), fares, faults=[Fault(kind="overload")])
     with lab.conversation("The model never stops querying") as talk:
         expect_no_answer(send(talk, Slow(task)), "The model never finished")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from track.analyst_tools import NoTool, Toolbox, plain, words
 
-from lessons.lab.api import Reply, general_model
+from lessons.lab.api import Call, Reply, general_model
 
 # It cannot write SQL, so for a learner's own messages it has patterns for bikes.db.
 COLUMNS = {"minutes": "rides", "fare": "rides", "docks": "stations"}
@@ -177,10 +177,12 @@ class Script(Analyst):
 
 
 class Clumsy(Analyst):
-    """Begins with arguments of the wrong type, and a tool that does not exist."""
+    """Begins with arguments that are of the wrong type or not JSON, and an unknown tool."""
 
     def answer(self):
         bad = self.tools.bad_calls()
+        if self.chat.provider == "openai":
+            bad.append(Call(bad[0].name, '{"sql": "SELECT'))
         if left := bad[len(self.results) :]:
             raise Ask(*left)
         return super().answer()

@@ -328,7 +328,10 @@ def survives_the_model(lab):
     def slips(request):
         lookup = action_for("lookup", request)
         wrong = Call(lookup.tool.name, {name: {"value": "?"} for name in lookup.tool.parameters})
-        return [wrong, Call("track_parcel_v2", {})]
+        calls = [wrong, Call("track_parcel_v2", {})]
+        if request.provider == "openai" and request.allows_parallel_calls:
+            calls.append(Call(lookup.tool.name, '{"order": '))
+        return calls
 
     def refuse(request):
         raise Refusal(f"The credit of account {secret} has run out.")
@@ -336,7 +339,7 @@ def survives_the_model(lab):
     with chat(lab, f"The model needs {LEAST_REQUESTS} requests") as desk:
         desk.ask(Loop(question, times=LEAST_REQUESTS - 1))
     blip = [Fault(kind="overload")]
-    with chat(lab, "One request fails, and the model makes two bad calls", faults=blip) as desk:
+    with chat(lab, "One request fails, and the model makes bad calls", faults=blip) as desk:
         desk.ask(Script(question, slips, carries_on=True))
         huge = calls_for(lab, "lookup", {"id": 10**20})
         desk.play(Script("Where is my other order?", huge))
