@@ -1,6 +1,7 @@
 """A project's scorecard on the page, and its download as a repository."""
 
 import io
+import json
 import subprocess
 import sys
 import zipfile
@@ -21,8 +22,8 @@ def run(db, learner, client, grade_queue):
     track = TrackFolder("briefs", {"track.toml": 'title = "Briefs"\n'}, {"clerk": BRIEF})
     loading.load([track], bundled=False)
 
-    def run(code):
-        address = client.post("/lessons/clerk/runs/", {"code": code})["Location"]
+    def run(code, **fields):
+        address = client.post("/lessons/clerk/runs/", {"code": code, **fields})["Location"]
         grade_queue()
         return client.get(address).text
 
@@ -31,8 +32,8 @@ def run(db, learner, client, grade_queue):
 
 @pytest.fixture
 def download(client, tmp_path):
-    def download(code):
-        response = client.post("/lessons/clerk/download/", {"code": code})
+    def download(code, **fields):
+        response = client.post("/lessons/clerk/download/", {"code": code, **fields})
         zipfile.ZipFile(io.BytesIO(response.content)).extractall(tmp_path)
         return tmp_path / "clerk"
 
@@ -66,6 +67,12 @@ def test_a_passing_project_brings_tests_that_pass_with_no_key_and_notice_a_chang
     assert "6 passed" in its_tests(folder)
     (folder / "main.py").write_text(CLERK.replace("(message, str(", "(message.upper(), str("))
     assert "2 failed, 4 passed" in its_tests(folder)
+
+
+def test_its_tests_find_an_entry_point_in_another_file(run, download):
+    files = json.dumps({"clerk.py": CLERK})
+    run("import clerk", files=files)
+    assert "6 passed" in its_tests(download("import clerk", files=files))
 
 
 def test_a_failing_project_has_its_scorecard_and_no_tests(run, download):

@@ -112,12 +112,23 @@ def plain(value):
     return value if isinstance(value, str | int | float | None) else repr(value)
 
 
+def entry_point(main, name):
+    """It may be in any of the program's files that main.py has imported."""
+    own = [
+        module
+        for module in list(sys.modules.values())
+        if Path(getattr(module, "__file__", None) or "/").is_relative_to(Path.cwd())
+    ]
+    found = (getattr(module, name, None) for module in [main, *own])
+    return next(filter(callable, found))
+
+
 def make_the_calls(recording):
     time_machine.travel(datetime.fromisoformat(recording["began"]).timestamp()).start()
     sys.path[0] = str(Path.cwd())
     main = importlib.import_module("main")
     for call in recording["calls"]:
-        result = getattr(main, call["function"])(*call["arguments"], **call["keywords"])
+        result = entry_point(main, call["function"])(*call["arguments"], **call["keywords"])
         yield plain(asyncio.run(result) if inspect.iscoroutine(result) else result)
 
 
