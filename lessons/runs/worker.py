@@ -66,6 +66,8 @@ class Scheduler:
             self.stopping.set()
             threads = list(self._threads)
         self.wake(settings.WORKER_THREADS)
+        if not self._in_hand:
+            self._grader.larger_sandbox.cancel_start()
         for thread in threads:
             thread.join()
         self._grader.close()

@@ -116,6 +116,11 @@ class Sandbox:
                     self._server.wait()
                 self._server = self.mode = None
 
+    def cancel_start(self) -> None:
+        """Makes a `start` in another thread fail now."""
+        if (server := self._server) and not self.mode:
+            server.terminate()
+
     def _has_hung_up(self) -> bool:
         """A warm server says nothing more, and this shows its death before its parent exits."""
         poll = select.poll()

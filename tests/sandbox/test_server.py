@@ -11,7 +11,7 @@ from django.conf import settings
 
 from lessons.lab.values.program import Program
 from lessons.lab.worker.grader import Grader
-from lessons.sandbox.config import Mode
+from lessons.sandbox.config import Config, Mode, SandboxError
 from tests.support.contract import NINE_LINES
 from tests.support.waiting import eventually
 
@@ -107,3 +107,13 @@ def test_with_the_sandbox_off_the_same_server_grades_and_tidies_up(start_return,
     eventually(
         lambda: not psutil.pid_exists(int(pid)) or psutil.Process(int(pid)).status() == "zombie"
     )
+
+
+def test_a_start_can_be_cancelled_from_another_thread():
+    sandbox = Grader(Config()).larger_sandbox
+    with ThreadPoolExecutor() as pool:
+        starting = pool.submit(sandbox.start)
+        eventually(lambda: sandbox.pid)
+        sandbox.cancel_start()
+        assert isinstance(starting.exception(), SandboxError)
+    assert sandbox.pid is None
