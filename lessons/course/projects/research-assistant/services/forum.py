@@ -1,0 +1,5 @@
+from track.research_sources import serve
+
+
+def answer(request, state):
+    return serve("forum", request, state)
