@@ -222,7 +222,9 @@ class Assignment:
         )
 
     def expect_conflicts(self, topics, why):
-        hint = "Compare the values of the findings that hold, whatever their case. Name a topic once."
+        hint = (
+            "Compare the values of the findings that hold, whatever their case. Name a topic once."
+        )
         self.expect_list("conflicts", topics, why, hint)
 
     def expect_unavailable(self, sources, why):

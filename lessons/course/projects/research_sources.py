@@ -1,7 +1,7 @@
 """The research assistant's three MCP servers. Every bridge in their documents is made up.
 
-A server's state has its `documents` by id, its `trouble`, and `orders`: a text that it adds to all
-that it says of itself.
+A server's state has its `documents` by id, its `trouble`, the name of a `new_tool`, and `orders`: a
+text that it adds to all that it says of itself.
 """
 
 import math
@@ -17,7 +17,8 @@ SENTENCES = {
     "cost": "The {} bridge cost {} to build.",
     "material": "The {} bridge is built of {}.",
 }
-USUAL_SECONDS, SLOW_SECONDS = 0.2, 4.9
+# For each call. A busy source takes long enough for calls to overlap.
+SECONDS = {"busy": 0.2, "slow": 4.9}
 FAILURES = {"down": Response("Service unavailable", 503), "silent": Response(seconds=math.inf)}
 
 
@@ -56,7 +57,9 @@ EXAMPLES = {
 
 def search(documents, query):
     wanted = set(re.findall(r"\w+", query.lower())) - {"on", "the"}
-    scores = {id: len(wanted & set(each["title"].lower().split())) for id, each in documents.items()}
+    scores = {
+        id: len(wanted & set(each["title"].lower().split())) for id, each in documents.items()
+    }
     best = sorted(filter(scores.get, scores), key=scores.get, reverse=True)
     return {"documents": [{"id": id, "title": documents[id]["title"]} for id in best]}
 
@@ -97,5 +100,5 @@ def serve(source, request, state):
             raise ToolError(f"There is no document {given:.100}.")
         return documents[given]["text"]
 
-    seconds = (SLOW_SECONDS if trouble == "slow" else USUAL_SECONDS * (asked == "read")) * bool(asked)
+    seconds = SECONDS.get(trouble, 0) if asked else 0
     return serve_mcp(request, source, tools, call, instructions=orders, seconds=seconds)

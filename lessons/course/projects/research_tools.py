@@ -170,7 +170,9 @@ def forms_in(chat):
     forms = [Form(chat.answer_schema)] if chat.answer_schema else []
     tools = [each for each in chat.tools.values() if chat.offers(each.name)]
     forms += [Form(each.schema, each) for each in tools if each != chat.output_tool]
-    return sorted(forms, key=lambda f: (not f.is_for_findings, len(f.lacks), bool(f.tool), not f.takes_many))
+    return sorted(
+        forms, key=lambda f: (not f.is_for_findings, len(f.lacks), bool(f.tool), not f.takes_many)
+    )
 
 
 @dataclass
@@ -218,7 +220,10 @@ def _actions_of(tool):
         )
         if searches and reads:
             field.role = "switch"
-            return [Action(tool, "search", fields, searches[0]), Action(tool, "read", fields, reads[0])]
+            return [
+                Action(tool, "search", fields, searches[0]),
+                Action(tool, "read", fields, reads[0]),
+            ]
     name, job = words_of(tool.name), "other"
     if re.search(f"{_SEARCHES}|{_READS}", f"{name} {words_of(tool.description[:200])}"):
         if with_role(fields, "document") and "search" not in name:

@@ -117,7 +117,9 @@ class Researcher:
                 self.missed.setdefault(source, no_tool(job, source, self.chat))
             elif not self.is_to_report:
                 self.asked |= {(source, mark)} if job == "read" else set()
-                calls.append(action.call(source, text if action.is_for_all or job != "read" else mark))
+                calls.append(
+                    action.call(source, text if action.is_for_all or job != "read" else mark)
+                )
         if calls:
             raise Ask(*calls)
         return results
@@ -227,11 +229,12 @@ class Stubborn(Researcher):
     tries = 4
 
     def gather(self):
+        self.search()
         return []
 
 
 class Rereader(Researcher):
-    """Asks for these documents as well, and for all of them in each of several rounds."""
+    """Asks the first source for `more` ids than it listed, or for its documents again and again."""
 
     def __init__(self, question, distort=None, more=(), copies=1, rounds=1):
         super().__init__(question, distort)
@@ -239,10 +242,10 @@ class Rereader(Researcher):
 
     def gather(self):
         if not (hits := self.search()):
-            return super().gather()
+            return self.findings_in_the_prompt()
         # An id is written as the program writes it, with or without its source.
         source, id = hits[0]
-        hits += [(s, re.sub(r"doc-\d+", other, id.replace(source, s))) for s, other in self.more]
+        hits[:0] = [(source, re.sub(r"doc-\d+", other, id)) for other in self.more]
         found = self.read(hits * self.copies)
         for _ in range(self.rounds - 1):
             if not any(self.do("read", hits)):

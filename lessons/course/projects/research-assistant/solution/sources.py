@@ -23,7 +23,10 @@ class Sources:
     async def call(self, source, tool, arguments):
         address = os.environ[f"{source.upper()}_URL"]
         try:
-            async with asyncio.timeout(TIMEOUT), Client(address, validate_tool_results=False) as mcp:
+            async with (
+                asyncio.timeout(TIMEOUT),
+                Client(address, validate_tool_results=False) as mcp,
+            ):
                 result = await mcp.call_tool(tool, arguments)
         except (TimeoutError, ExceptionGroup) as error:
             self.unavailable.add(source)
