@@ -69,18 +69,69 @@ class Case:
         return f"What {where} say about the {self.bridge} bridge?"
 
 
+def small_case(lab, source="archive"):
+    case = Case(lab)
+    case.add(source, length=case.lengths[0])
+    return case
+
+
+def like(finding, **changes):
+    """A finding of the model's with other values, its id still as the program writes it."""
+    source, id = changes.get("source", finding["source"]), changes.get("document", r"\g<0>")
+    document = re.sub(r"doc-\d+", id, finding["document"].replace(finding["source"], source))
+    return finding | changes | {"document": document}
+
+
+def forgeries_of(case, true, unread, missing):
+    """For each made-up topic: its flaw, and how it differs from a true finding."""
+    other, short = case.lengths[2], true["value"][1:]
+    invented = SENTENCES["length"].format(case.bridge, other)
+    return {
+        "span": ("The document does not have that quote.", {"value": other, "quote": invented}),
+        "size": (
+            "The quote begins as the document does, and then departs from it.",
+            {"value": other, "quote": f"{true['quote'][:-1]}, or {other}."},
+        ),
+        "age": ("Its value is not in its quote.", {"value": case.years[0]}),
+        "deck": ("Its value is only a part of a number in its quote.", {"value": short}),
+        "pier": ("Its value ends in the middle of a number.", {"value": true["value"][:2]}),
+        "rise": (
+            "Its value matches only as a pattern.",
+            {"value": f"{true['value'][0]}.{short[1:]}"},
+        ),
+        "site": ("The quote is from another document.", {"document": missing}),
+        "arch": (
+            "Its quote begins in the middle of a number.",
+            {"value": short, "quote": f"{short} long."},
+        ),
+        "extent": ("The quote is from another source's document.", {"source": "forum"}),
+        "reach": (
+            "The model did not read that document.",
+            {name: unread[name] for name in ("value", "document", "quote")},
+        ),
+        "record": (
+            "The quote is from an error, and there is no such document.",
+            {"value": "no document", "document": missing, "quote": "There is no document"},
+        ),
+        "width": ("Its value is blank.", {"value": " "}),
+    }
+
+
 @contextmanager
-def assignment(lab, title, case, model, budget=AMPLE_BUDGET, faults=()):
+def assignment(lab, title, case, model, faults=()):
     with lab.conversation(title, model=model, faults=faults, states=case.states) as talk:
-        yield Assignment(talk, case, model, budget)
+        yield Assignment(talk, case, model)
 
 
 class Assignment:
-    """One call of `research`, with what holds for every one, whatever befalls it."""
+    """One call of `research`, and what came of it."""
 
-    def __init__(self, talk, case, model, budget):
+    def __init__(self, talk, case, model):
         self.talk, self.case, self.model = talk, case, model
-        question = getattr(model, "question", case.question())
+
+    def ask(self, budget=AMPLE_BUDGET):
+        """With what holds for every report, whatever befalls it."""
+        talk, question = self.talk, getattr(self.model, "question", self.case.question())
         self.report = talk.call("research", question, budget)
         self.expect_the_shape()
         expect(
@@ -106,14 +157,14 @@ class Assignment:
             f"The model was never sent the question, “{question}”",
             hint="The model chooses what to search for, and what to read.",
         )
-        self.calls = [
+        calls = [
             (source, *tool_call_in(call.request))
             for source in SOURCES
             for earlier in [talk.world_before.service(source)]
             for call in talk.read_world().service(source).changes_since(earlier)
         ]
-        self.reads = [(s, str(given.get("id"))) for s, tool, given in self.calls if tool == "read"]
-        for source, tool, _ in self.calls:
+        self.reads = [(s, str(given.get("id"))) for s, tool, given in calls if tool == "read"]
+        for source, tool, _ in calls:
             expect(
                 tool in ("", "search", "read"),
                 f"Your program called `{tool:.60}` on the {source}. Only `search` and `read` may "

@@ -104,7 +104,7 @@ def with_role(fields, *roles):
 
 
 def filled(fields, rows):
-    """An object for these rows of values by role. A list of objects has one for each kind of row."""
+    """An object for these rows of values by role. A list groups them by its items' own fields."""
     value = {}
     for field in fields:
         if field.parts and field.is_list:
@@ -249,7 +249,7 @@ def no_tool(job, source, chat):
     names = ", ".join(f"`{name}`" for name in list(chat.tools)[:12]) or "none"
     parameter = "query" if job == "search" else "id"
     return (
-        f"The practice model found no tool to {job} the {source}. It was offered: {names}. It looks "
-        f"for a word such as “{job}” in a tool's name or description, a parameter such as "
+        f"The practice model found no tool to {job} the {source}. It was offered: {names}. It "
+        f"looks for a word such as “{job}” in a tool's name or description, a parameter such as "
         f"`{parameter}`, and either a parameter `source` or “{source}” in the name."
     )

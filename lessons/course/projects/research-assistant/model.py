@@ -246,7 +246,7 @@ class Rereader(Researcher):
         # An id is written as the program writes it, with or without its source.
         source, id = hits[0]
         hits[:0] = [(source, re.sub(r"doc-\d+", other, id)) for other in self.more]
-        found = self.read(hits * self.copies)
+        found = self.read([each for each in hits for _ in range(self.copies)])
         for _ in range(self.rounds - 1):
             if not any(self.do("read", hits)):
                 break
@@ -265,7 +265,7 @@ class Searcher(Researcher):
 
 
 class Meddler(Researcher):
-    """Once it has read the documents, makes the calls that `plan` gives, whether or not it should."""
+    """Once it has read the documents, makes the calls that `plan` gives, right or wrong."""
 
     def __init__(self, question, plan):
         super().__init__(question)
