@@ -12,6 +12,7 @@ from lessons.lab.api import expect, fail
 MOST_SECONDS, MOST_REQUESTS, AMPLE_BUDGET = 120, 12, 8
 SHAPE = {"findings": list, "conflicts": list, "unavailable": list, "complete": bool}
 SAYS_IT_FAILED = r"(?i)error|fail|not\b|n.t\b|\bun[ar]|down|offline|time|no (answer|resp|repl)"
+FIGURES = "Its toll is 3.75 crowns. It has 1,250 rivets.\n"
 SEE_THE_BRIEF = "The brief shows a report, under “The entry point”."
 
 
@@ -95,6 +96,8 @@ def forgeries_of(case, true, unread, missing):
         "age": ("Its value is not in its quote.", {"value": case.years[0]}),
         "deck": ("Its value is only a part of a number in its quote.", {"value": short}),
         "pier": ("Its value ends in the middle of a number.", {"value": true["value"][:2]}),
+        "toll": ("The document has 3.75, which is one number.", {"value": "75", "quote": "75"}),
+        "bolt": ("The document has 1,250, which is one number.", {"value": "1", "quote": "1,250"}),
         "rise": (
             "Its value matches only as a pattern.",
             {"value": f"{true['value'][0]}.{short[1:]}"},

@@ -94,6 +94,8 @@ def serve(source, request, state):
         key = "query" if name == "search" else "id"
         if not isinstance(given := arguments[key], str):
             raise ToolError(f"{key} must be a string.")
+        if name == "search" and trouble == "no index":
+            raise ToolError("The index is being rebuilt.")
         if name == "search":
             return search(documents, given)
         if given not in documents:

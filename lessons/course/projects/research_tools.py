@@ -19,6 +19,7 @@ _ROLES = {
 _SEARCHES = r"\b(search|find|quer|look)"
 _READS = r"\b(read|get|fetch|open|retriev|load|view)"
 _NOT_FINDINGS = r"conflict|disagree|disput|contradict|unavailable|gaps"
+_JOINED = rf"(?i)(?:source|{'|'.join(SOURCES)})[>}}]?([:/#])[<{{]?(?:id|doc)"
 _DEPTH = 6
 
 
@@ -30,14 +31,20 @@ def sources_in(text):
     return re.findall(rf"\b({'|'.join(SOURCES)})s?\b", words_of(text))
 
 
+def reference(source, id, described):
+    """One name for both, joined as the program describes it."""
+    between = re.search(_JOINED, described)
+    return id if sources_in(id) else f"{source}{between[1] if between else ':'}{id}"
+
+
 def resolved(spec, root):
     """With references followed, and the first alternative that is not null taken."""
     for _ in range(_DEPTH):
         if not isinstance(spec, dict):
             return {}
-        if isinstance(reference := spec.get("$ref"), str):
+        if isinstance(pointer := spec.get("$ref"), str):
             spec = root
-            for name in reference.split("/")[1:]:
+            for name in pointer.split("/")[1:]:
                 spec = spec.get(name) if isinstance(spec, dict) else None
         elif isinstance(some := spec.get("anyOf") or spec.get("oneOf") or spec.get("allOf"), list):
             spec = next((each for each in some if each != {"type": "null"}), {})
@@ -158,10 +165,7 @@ class Form:
 
     def _as_one(self, finding):
         """One field names both the source and the document."""
-        between = re.search(r"(?i)(?:source|archive)>?([:/#])<?(?:id|doc)", self.text)
-        name = finding["document"]
-        if not sources_in(name):
-            name = f"{finding['source']}{between[1] if between else ':'}{name}"
+        name = reference(finding["source"], finding["document"], self.text)
         return {"source": name, "document": name}
 
 
@@ -205,6 +209,10 @@ class Action:
     def call(self, source, text, switch=None):
         roles = ("document", "topic", "text") if self.job == "read" else ("text", "topic", "quote")
         role = next((each.role for each in with_role(self.fields, *roles)), "text")
+        described = f"{self.tool.description} {self.tool.schema}"
+        takes_both = self.job == "read" and self.is_for_all and re.search(_JOINED, described)
+        if takes_both and isinstance(text, str):
+            text = reference(source, text, described)
         arguments = filled(self.fields, [{"source": source, role: text}])
         for field in with_role(self.fields, "switch"):
             arguments[field.name] = switch or self.switch

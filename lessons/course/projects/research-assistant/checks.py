@@ -1,7 +1,15 @@
 import re
 
 from model import Meddler, Rereader, Researcher, Searcher, Stubborn
-from track.research_cases import Case, assignment, code_word, forgeries_of, like, small_case
+from track.research_cases import (
+    FIGURES,
+    Case,
+    assignment,
+    code_word,
+    forgeries_of,
+    like,
+    small_case,
+)
 from track.research_sources import OTHER_TOOLS, SENTENCES
 from track.research_tools import filled
 
@@ -58,7 +66,7 @@ def keeps_only_what_holds(lab):
         job.expect_everything()
 
     case = Case(lab)
-    [true, _] = case.add("archive", length=case.lengths[0], opening=case.years[0])
+    [true, _] = case.add("archive", before=FIGURES, length=case.lengths[0], opening=case.years[0])
     [unread] = case.add("archive", bridge="Ossery", length=case.lengths[1])
     case.add("forum", cost=case.costs[0])
     missing = case.ids[-1]
@@ -121,6 +129,12 @@ def survives_the_sources(lab):
     case.states["journal"]["trouble"] = "slow"
     model = Researcher(case.question("journal"))
     with assignment(lab, "The journal takes nearly 5 seconds for each call", case, model) as job:
+        job.ask()
+        job.expect_everything()
+    case = small_case(lab, "journal")
+    case.states["forum"]["trouble"] = "no index"
+    model = Researcher(case.question("journal", "forum"))
+    with assignment(lab, "The forum's search answers with an error", case, model) as job:
         job.ask()
         job.expect_everything()
     for title, step, troubles in (

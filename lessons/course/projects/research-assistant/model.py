@@ -152,7 +152,9 @@ class Researcher:
         found = []
         for (source, id), result in zip(hits, self.do("read", hits), strict=True):
             used = result and re.search(ID, str(result.call.arguments))[0]
-            found += self.findings_in(result.text, source, used or id) if result else []
+            # It cites an id as it was shown, though a tool may have had it add the source.
+            cited = used if used and used in id else id
+            found += self.findings_in(result.text, source, cited) if result else []
         return found
 
     def findings_in(self, text, source, id):

@@ -8,8 +8,9 @@ def plain(text):
 
 
 def is_in(part, whole):
-    """As whole words, so that "12 metres" is not in "412 metres"."""
-    return plain(part) and re.search(rf"(?<!\w){re.escape(plain(part))}(?!\w)", plain(whole))
+    """As whole words and numbers, so that "12 metres" is not in "412 metres" or "4.12 metres"."""
+    pattern = rf"(?<!\w)(?<!\d[.,]){re.escape(plain(part))}(?!\w)(?![.,]\d)"
+    return plain(part) and re.search(pattern, plain(whole))
 
 
 def holds(finding, texts):

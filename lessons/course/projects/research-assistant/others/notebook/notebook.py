@@ -15,7 +15,8 @@ def squeezed(text):
 
 
 def stands_in(part, whole):
-    return part.strip() and re.search(rf"(^|\W){re.escape(squeezed(part))}($|\W)", squeezed(whole))
+    part, whole = (re.sub(r"(?<=\d)[.,](?=\d)", "_", squeezed(text)) for text in (part, whole))
+    return part and re.search(rf"(^|\W){re.escape(part)}($|\W)", whole)
 
 
 class Notebook:

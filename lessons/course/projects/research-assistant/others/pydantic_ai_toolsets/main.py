@@ -39,7 +39,7 @@ agent = Agent(
 
 
 def words(text):
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    return " ".join(re.findall(r"\w+(?:[.,]\d+)*", text.casefold()))
 
 
 def sort_out(notes, ledger):
