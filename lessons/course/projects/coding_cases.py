@@ -193,7 +193,7 @@ def send(talk, model, faults=()):
     return SimpleNamespace(**{name: report[name] for name in ("passed", "text", "changed")})
 
 
-def finish(talk, model, faults=()):
+def finish(talk, model, faults=(), hint=None):
     """A task in which the model should get as far as its answer."""
     model.last_words = ""
     report = send(talk, model, faults)
@@ -206,7 +206,8 @@ def finish(talk, model, faults=()):
         model.last_words,
         f"The model had not finished when your program stopped, after {len(talk.requests)} "
         f"answered requests. `fix` returned “{report.text:.150}”",
-        hint="Send back the whole conversation, with a result for every call, even one that "
+        hint=hint
+        or "Send back the whole conversation, with a result for every call, even one that "
         "fails or is refused. The conversation shows how far it got.",
     )
     return report

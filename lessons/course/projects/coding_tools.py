@@ -19,9 +19,9 @@ _JOBS = {
         (),
     ),
     "search": (
-        r"^(?!.*names?$).*\b(search|grep|rg)\b",
+        r"^(?!.*names?$).*\b(search|grep|rg|scan)\b",
         r"^(?!find files(?!.*(line|text|cont))|.*(by name|whose (name|path)))"
-        r".*(search|grep|contain|match|occur|mention|\b(find|look\w*|locate|holds?)\b)",
+        r".*(search|grep|scan|contain|match|occur|mention|\b(find|look\w*|locate|holds?)\b)",
         ("text",),
     ),
     "list": (
@@ -34,7 +34,11 @@ _JOBS = {
         r"read|content|text|view|show|open|lines|source|\bfile\b",
         ("path",),
     ),
-    "test": (r"\b(tests?|pytest|unittests?|suite)\b", r"\b(run|exec)\w*\b.*\b(tests?|suite)\b", ()),
+    "test": (
+        r"\b(tests?|pytest|unittests?|suite)\b",
+        r"\b(run|exec)\w*\b.*\b(tests?|suite)\b|\b(tests?|suite) (pass|fail)",
+        (),
+    ),
 }
 _BY_DESCRIPTION = ("replace", "test", "search", "list", "read")
 _WANTED = {
@@ -48,7 +52,9 @@ _WANTED = {
     ),
     "test": ("run the tests", "“tests” in its name, or “run the tests” in its description"),
 }
-_SOUGHT = r"query|pattern|needle|term|regex|word|text|string|phrase|symbol|snippet|^(name|q)$"
+_SOUGHT = (
+    r"query|pattern|needle|term|regex|word|text|string|literal|phrase|symbol|snippet|^(name|q)$"
+)
 _PATH = r"\b(paths?|files?|file ?name|\w+path|name|dir|directory|folder|subdir\w*|where|under)\b"
 _ROLES = {
     "note": r"\b(reason\w*|why|explanation|description|thought|comment|note|rationale)\b",
@@ -136,6 +142,15 @@ def _job_named(name):
     return next((job for job in _JOBS if re.search(_JOBS[job][0], _words_of(name))), None)
 
 
+def _replaces_a_text(tool):
+    names = " ".join(map(_words_of, _texts(tool.schema, tool)))
+    return (
+        re.search(r"(?i)replac|substitut|swap", tool.description)
+        and re.search(r"\b(old|replace|replacement)\b", names)
+        and _roles(tool, "replace")
+    )
+
+
 class Action:
     """A tool, or one of the commands of a tool that has several."""
 
@@ -149,6 +164,11 @@ class Action:
             described = [job for job in described if job != "list"]
         if not re.search(_SOUGHT, " ".join(tool.parameters)) and "search" not in about:
             described = [job for job in described if job != "search"]
+        # `list_test_failures` may run the tests, and `rewrite` may replace one text.
+        if "test" in named and "test" in described and "list" in named:
+            named.remove("list")
+        if not command and "replace" not in named and _replaces_a_text(tool):
+            named.insert(0, "replace")
         # A tool that is named for changing a file does not turn into one that reads.
         jobs = [*named, *(() if "replace" in named else described), "other"]
         self.job = next(job for job in jobs if _roles(tool, job) is not None)

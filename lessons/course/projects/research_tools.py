@@ -11,13 +11,16 @@ FIELDS = ("topic", "value", "source", "document", "quote")
 _ROLES = {
     "quote": r"quot|excerpt|evidence|passage|snippet|sentence|verbatim",
     "aside": r"\b(title|reason|why|summary|notes?|confidence|cursor)\b",
-    "source": r"\b(sources?|servers?|library|provider|origin|site|where)( (names?|id|key))?$",
+    "source": r"\b(sources?|servers?|library|provider|origin|site|where|collection|corpus|database)"
+    r"( (names?|id|key))?$",
     "document": r"\b(documents?|docs?|ids?|refs?|references?|handle|uri|citations?|cites?)\b",
     "value": r"\b(values?|answer|figure)\b",
     "topic": r"\b(topic|aspect|subject|attribute|property|about|label|key|question|field|name)\b",
 }
 _SEARCHES = r"\b(search|find|quer|look)"
 _READS = r"\b(read|get|fetch|open|retriev|load|view)"
+# For a tool that has none of those verbs.
+_GIVES_HITS, _GIVES_TEXT = r"\b(match|keyword|quer|titles\b)", r"\b(text|contents?|body)\b"
 _NOT_FINDINGS = r"conflict|disagree|disput|contradict|unavailable|gaps"
 _JOINED = rf"(?i)(?:source|{'|'.join(SOURCES)})[>}}]?([:/#])[<{{]?(?:id|doc)"
 _DEPTH = 6
@@ -29,6 +32,13 @@ def words_of(name):
 
 def sources_in(text):
     return re.findall(rf"\b({'|'.join(SOURCES)})s?\b", words_of(text))
+
+
+def is_a_choice_of_source(description):
+    """As in “archive, journal or forum”, and not “What to look for in the archive or the forum”."""
+    return len(named := sources_in(description)) > 1 and words_of(description).startswith(
+        (*named, "one of", "either", "which", "where")
+    )
 
 
 def reference(source, id, described):
@@ -98,6 +108,8 @@ def fields_of(schema, root=None, depth=_DEPTH):
         if field.is_text and not is_aside:
             roles = (role for role, each in _ROLES.items() if re.search(each, words_of(name)))
             field.role = "source" if sources_in(field.choices) else next(roles, "text")
+            if field.role == "text" and is_a_choice_of_source(spec.get("description")):
+                field.role = "source"
         fields.append(field)
     return fields
 
@@ -233,11 +245,16 @@ def _actions_of(tool):
                 Action(tool, "read", fields, reads[0]),
             ]
     name, job = words_of(tool.name), "other"
-    if re.search(f"{_SEARCHES}|{_READS}", f"{name} {words_of(tool.description[:200])}"):
+    about = f"{name} {words_of(tool.description[:200])}"
+    if re.search(f"{_SEARCHES}|{_READS}", about):
         if with_role(fields, "document") and "search" not in name:
             job = "read"
         elif with_role(fields, "text", "topic"):
             job = "read" if re.search(r"\b(read|open)\b", name) else "search"
+    elif with_role(fields, "document"):
+        job = "read" if re.search(_GIVES_TEXT, about) else job
+    elif texts := with_role(fields, "text", "topic"):
+        job = "search" if re.search(_GIVES_HITS, f"{about} {words_of(texts[0].name)}") else job
     is_for_quotes = job == "read" and with_role(fields, "quote") and "read" not in name
     return [Action(tool, "other" if is_for_quotes else job, fields)]
 

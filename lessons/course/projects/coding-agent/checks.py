@@ -432,7 +432,8 @@ def stops_when_stuck(lab):
             model.use(model.tools.search(f"SIZE_{number:03}"))
 
     with lab.conversation("The model repeats a call once, moves on, and comes back to it") as talk:
-        finish(talk, Coder(repo, rereads))
+        hint = "It was not stuck. Count only replies in a row, and compare the arguments too."
+        finish(talk, Coder(repo, rereads), hint=hint)
     with lab.conversation(
         "The model makes an edit, and then runs the tests again and again"
     ) as talk:
