@@ -43,7 +43,7 @@ claude.messages.create(max_tokens=99, **hello)
     checks = '@check\ndef counts(lab):\n    "Counts"\n    fail(str(lab.program.model_calls))'
     report = examine(checks, code, MODEL, faults=[Fault(kind="overload")])
     assert report.message == "2"
-    *_, embedded, struck, answered, _ = report.trace
+    *_, embedded, struck, _, answered, _ = report.trace
     assert (struck.number, struck.fault, answered.number) == (1, "overload", 2)
     assert "2 simulated embeddings" in embedded.summary
     assert page(report).count("not a model call") == 27
