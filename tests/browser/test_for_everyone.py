@@ -46,9 +46,11 @@ def test_no_page_breaks_wcag(open_browser, site, audit, start_return, width):
     audit(page)
 
 
-@pytest.mark.parametrize(("track", "width"), [(0, 1440), (1, 375), (2, 1440)])
+@pytest.mark.parametrize(
+    ("track", "width"), [("pydantic-ai", 1440), ("timezone-agent", 375), ("tool-use", 1440)]
+)
 def test_a_whole_track_can_be_worked_through(open_browser, site, track, width):
-    lessons = read_course(BUNDLED_COURSE)[track].lessons
+    [lessons] = [each.lessons for each in read_course(BUNDLED_COURSE) if each.slug == track]
     slugs = sorted(lessons, key=lambda slug: lessons[slug].manifest.order)
     bench = open_browser(site, width=width).sign_up().open(slugs[0])
     for slug in slugs:

@@ -22,7 +22,8 @@ def write_files(bench, program):
 def test_a_failure_opens_its_conversation_and_a_pass_brings_tests(open_browser, site, audit, width):
     lesson = find_lesson("support-desk")
     bench = open_browser(site, width).sign_up().open("support-desk")
-    page, wrong = bench.page, lesson.mistakes[0]
+    page = bench.page
+    [wrong] = [each for each in lesson.mistakes if "remembers_a_status" in each.name]
     assert bench.code == ""
     write_files(bench, wrong.program)
     bench.run()

@@ -32,6 +32,8 @@ _PACKAGES = (
     "dotenv",
     "httpx",
     "numpy",
+    "mcp",
+    "opentelemetry",
 )
 INSTALLED = ", ".join(name for name in _PACKAGES if importlib.util.find_spec(name))
 
