@@ -1,5 +1,6 @@
 import signal
 import socket
+import subprocess
 import sys
 
 import httpx2
@@ -93,6 +94,19 @@ def test_ctrl_c_during_start_up_is_quiet(tmp_path, stage):
     process.send_signal(signal.SIGINT)
     assert process.wait(60) in (0, -signal.SIGINT)
     assert "Traceback" not in site.log
+
+
+def test_a_signal_that_lands_in_a_finalizer_still_ends_the_process():
+    code = """
+import signal, time, weakref
+from tutor.operating.processes import exit_on_signals
+exit_on_signals()
+weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+time.sleep(30)
+raise RuntimeError
+"""
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_commands_on_a_site_that_never_started(tmp_path):

@@ -68,3 +68,16 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
         child.wait(settings.SANDBOX.limits.wall_seconds + _SLACK_SECONDS)
     except subprocess.TimeoutExpired:
         child.kill()  # A run that it held goes back in the queue at the next start.
+
+
+def exit_on_signals() -> None:
+    def exit_again(unraisable: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that a signal raises inside a finalizer."""
+        if unraisable.exc_type is SystemExit:
+            threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGTERM]).start()
+        else:
+            sys.__unraisablehook__(unraisable)
+
+    sys.unraisablehook = exit_again
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(0))

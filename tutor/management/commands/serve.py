@@ -1,8 +1,6 @@
 import gc
 import os
-import signal
 import socket
-import sys
 import threading
 import time
 from argparse import SUPPRESS, ArgumentParser
@@ -21,7 +19,7 @@ from tutor.accounts.models import User
 from tutor.chat import providers
 from tutor.config import environment
 from tutor.operating import starting
-from tutor.operating.processes import ChildProcess, stop_when_input_closes
+from tutor.operating.processes import ChildProcess, exit_on_signals, stop_when_input_closes
 from tutor.web.request_limits import HeadLimitsProtocol
 
 _SHUTDOWN_SECONDS = 3
@@ -43,8 +41,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, no_worker: bool, listener: int | None, **options: Any) -> None:
         # uvicorn shuts down by itself, then raises the signal again: this is where that ends.
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: sys.exit(0))
+        exit_on_signals()
         if listener is None:
             self._serve_the_site(no_worker)
         else:
