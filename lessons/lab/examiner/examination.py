@@ -9,7 +9,7 @@ from itertools import islice
 
 from lessons.lab.examiner import hidden_libraries
 from lessons.lab.examiner.clock import Clock
-from lessons.lab.examiner.failures import At, Failure, Raised
+from lessons.lab.examiner.failures import MESSAGE_CHARS, At, Failure, Raised
 from lessons.lab.examiner.hints.causes import with_cause
 from lessons.lab.examiner.lab import Lab
 from lessons.lab.examiner.lesson_code import LessonCode
@@ -32,7 +32,6 @@ from lessons.sandbox.frames import Frame
 from lessons.sandbox.server import Cell
 
 RUNS_TO_ITS_END = "The program runs to its end"
-_MESSAGE_CHARS = 1500
 _SUMMARY_CHARS = 1000
 _REMARKS = 10
 _HELD_UP_SECONDS = 1
@@ -103,8 +102,8 @@ class _Examination:
         crash = failure.crash if isinstance(failure, Raised) else None
         return Report(
             verdict=failure.verdict if failure else Verdict.PASSED,
-            message=failure.message[:_MESSAGE_CHARS] if failure else "",
-            hint=failure.hint[:_MESSAGE_CHARS] if failure else "",
+            message=failure.message[:MESSAGE_CHARS] if failure else "",
+            hint=failure.hint[:MESSAGE_CHARS] if failure else "",
             file=place.file if place else None,
             line=place.line if place else None,
             step=self._step_for(at) if failure and not is_scored else None,
@@ -136,7 +135,7 @@ class _Examination:
         trace = self.lab.program.trace
         made = (why for each in (*trace.exchanges, *trace.other_requests) for why in each.remarks)
         said = dict.fromkeys([*unmet(self.job.faults, trace.exchanges), *made])
-        return [Remark(message=remark[:_MESSAGE_CHARS]) for remark in list(said)[:_REMARKS]]
+        return [Remark(message=remark[:MESSAGE_CHARS]) for remark in list(said)[:_REMARKS]]
 
     def _run_program(self) -> bool:
         try:
@@ -219,8 +218,8 @@ class _Examination:
         self.results[number] = CheckResult(
             name=self.results[number].name,
             passed=False,
-            message=failure.message[:_MESSAGE_CHARS],
-            hint=failure.hint[:_MESSAGE_CHARS],
+            message=failure.message[:MESSAGE_CHARS],
+            hint=failure.hint[:MESSAGE_CHARS],
         )
 
     def _place_for(self, at: At) -> Place | None:

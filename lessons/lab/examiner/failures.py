@@ -6,6 +6,8 @@ from lessons.lab.values.crashes import Crash
 from lessons.lab.values.program import Place
 from lessons.lab.values.report import Verdict
 
+# The most of a message or a hint that a report keeps.
+MESSAGE_CHARS = 1500
 AT_THE_TIME_LIMIT = "stopped at the time limit"
 
 

@@ -19,6 +19,7 @@ class Recorder:
     def __init__(self) -> None:
         self._conversations: list[Recording] = []
         self._bodies: dict[str, int] = {}
+        self._conversation_chars = 0
 
     def record(
         self, name: str, requirement: str, title: str, program: Start, calls: Sequence[RecordedCall]
@@ -54,10 +55,10 @@ class Recorder:
             tables={name: changed for name, changed in tables.items() if changed},
             files={each.name: each.after for each in after.files.changes_since(before.files)},
         )
-        whole = [*self._conversations, recording]
-        size = sum(map(len, [*bodies, *(each.model_dump_json() for each in whole)]))
-        if calls and size <= _MOST_CHARS:
-            self._conversations, self._bodies = whole, bodies
+        chars = self._conversation_chars + len(recording.model_dump_json())
+        if calls and chars + sum(map(len, bodies)) <= _MOST_CHARS:
+            self._conversations.append(recording)
+            self._bodies, self._conversation_chars = bodies, chars
 
     def recordings(self, world: InitialWorld) -> Recordings | None:
         if not self._conversations:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from lessons.lab.examiner.failures import Failure
+from lessons.lab.examiner.failures import MESSAGE_CHARS, Failure
 from lessons.lab.examiner.recorder import Recorder
 from lessons.lab.examiner.start import Start, call_in_words
 from lessons.lab.examiner.text_budget import TextBudget
@@ -18,7 +18,6 @@ from lessons.lab.values.recordings import RecordedCall
 from lessons.lab.values.report import Scenario, Score, Step
 from lessons.sandbox.config import KIB
 
-_MESSAGE_CHARS = 1500
 _TITLE_CHARS = 200
 _TRACE_CHARS = 24 * KIB
 _STEPS = 80
@@ -115,7 +114,7 @@ class Scorecard:
         """A program that has run out of time would do so again, and keep its learner waiting."""
         self.first_failure = self.first_failure or failure
         self.is_stopped = failure.is_out_of_time
-        return failure.message[:_MESSAGE_CHARS], failure.hint[:_MESSAGE_CHARS]
+        return failure.message[:MESSAGE_CHARS], failure.hint[:MESSAGE_CHARS]
 
 
 def _ends_of(steps: list[Step]) -> list[Step]:
