@@ -31,7 +31,7 @@ def of(user: UserOrVisitor, lesson: Lesson) -> Progress:
 
 
 def record(run: Run, report: Report) -> None:
-    if run.lesson_id is None or run.is_trial or run.kind == Run.Kind.EXAMPLE:
+    if run.lesson_id is None or run.is_trial or run.kind in (Run.Kind.EXAMPLE, Run.Kind.STEPS):
         return
     if report.verdict is Verdict.UNAVAILABLE:
         return

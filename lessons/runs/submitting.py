@@ -1,8 +1,10 @@
 from django.conf import settings
 from django.db import transaction
+from pydantic import JsonValue
 
 from lessons.extensions import registered
 from lessons.lab.values.program import Program
+from lessons.lab.values.report import Verdict
 from lessons.lab.worker.grader import new_seed
 from lessons.runs import queue
 from lessons.runs.connections import in_turn
@@ -10,6 +12,11 @@ from lessons.runs.models import Project, Run, Workspace, within
 from lessons.runs.pacing import keep_pace, lock_workspace
 from lessons.runs.tasks import wake_a_worker
 from lessons.users import User
+
+_REPEATED = (
+    *("user_id", "lesson_id", "project_id", "revision_id", "is_trial"),
+    *("program", "message", "faults", "seed", "timezone"),
+)
 
 
 @in_turn()
@@ -25,8 +32,7 @@ def submit(
     seed: int | None = None,
 ) -> Run:
     lock_workspace(user, workspace)
-    keep_pace(Run.objects.filter(user=user).by_learners(), settings.RUNS_PER_MINUTE, "runs")
-    queue.require_room_for(user.pk)
+    _require_room_for(user)
     if isinstance(workspace, Project):
         revision_id, faults = workspace.world_id, workspace.faults
         kind = Run.Kind.PLAY if kind == Run.Kind.GRADED else kind
@@ -48,3 +54,31 @@ def submit(
         registered.live_service.reserve(user, run.pk)
     transaction.on_commit(wake_a_worker)
     return run
+
+
+@in_turn()
+@transaction.atomic
+def submit_again(original: Run, kind: str, replies: list[JsonValue]) -> Run:
+    """The same program, world and seed, ungraded. What has been asked for already is given back."""
+    assert original.workspace
+    lock_workspace(original.user, original.workspace)
+    usable = original.repeats.filter(kind=kind, is_pruned=False).exclude(
+        verdict=Verdict.UNAVAILABLE
+    )
+    if same := next((run for run in usable.defer("report_json") if run.replies == replies), None):
+        return same
+    _require_room_for(original.user)
+    run = Run.objects.create(
+        **{name: getattr(original, name) for name in _REPEATED},
+        kind=kind,
+        original=original,
+        is_prepared=original.is_graded or original.is_prepared,
+        replies=replies,
+    )
+    transaction.on_commit(wake_a_worker)
+    return run
+
+
+def _require_room_for(user: User) -> None:
+    keep_pace(Run.objects.filter(user=user).by_learners(), settings.RUNS_PER_MINUTE, "runs")
+    queue.require_room_for(user.pk)

@@ -178,6 +178,7 @@ def grade(
             timezone=run.timezone,
             seed=run.seed,
             graded=run.is_graded,
+            prepared=run.is_prepared,
             arguments=[run.message] if run.message else [],
             faults=[Fault.model_validate(each) for each in run.faults],
             relay=relay,

@@ -139,7 +139,7 @@ class _Examination:
 
     def _run_program(self) -> bool:
         try:
-            for hook in self.lesson.hooks("prepare") if self.job.graded else []:
+            for hook in self.lesson.hooks("prepare") if self.job.prepared else []:
                 hook.function(self.lab)
             if self.setup.program.is_blank:
                 raise Failure("Your program is empty.", "Write it in the editor, then run again.")

@@ -25,6 +25,8 @@ class Job(BaseModel):
     live_seconds: int | None = None
     # An ungraded job only runs the program.
     graded: bool = True
+    # The lesson's @prepare functions set its first start up.
+    prepared: bool = True
     arguments: list[str] = []
     # How the model misbehaves in the first start.
     faults: list[Fault] = []

@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 
 class RunQuerySet(models.QuerySet["Run"]):
     def of(self, user: User | int, workspace: Workspace) -> "RunQuerySet":
-        return self.filter(user=user, **within(workspace)).by_learners().order_by("-created_at")
+        theirs = self.filter(user=user, **within(workspace)).by_learners()
+        return theirs.exclude(kind=Run.Kind.STEPS).order_by("-created_at")
 
     def by_learners(self) -> "RunQuerySet":
         return self.filter(is_trial=False)
@@ -36,7 +37,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(share=None)
 
     def of_own_code(self) -> "RunQuerySet":
-        return self.exclude(kind=Run.Kind.EXAMPLE)
+        return self.exclude(kind__in=[Run.Kind.EXAMPLE, Run.Kind.STEPS])
 
 
 class Run(models.Model):
@@ -53,6 +54,8 @@ class Run(models.Model):
         LIVE = "live", "Talk with a real model"
         EXAMPLE = "example", "The lesson's own code"
         PLAY = "play", "In the playground"
+        STEPS = "steps", "Repeated, to step through"
+        WHAT_IF = "what_if", "With the learner's replies"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(
@@ -68,6 +71,21 @@ class Run(models.Model):
     revision = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
     faults = models.JSONField(default=list, blank=True)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.GRADED)
+    original = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="repeats",
+        db_index=False,
+        help_text="The run that it repeats.",
+    )
+    is_prepared = models.BooleanField(
+        default=False, help_text="It is not graded, but begins as a graded run does."
+    )
+    replies = models.JSONField(
+        default=list, blank=True, help_text="Those that the model gave in place of its own."
+    )
     is_trial = models.BooleanField(
         "trial", default=False, help_text="Staff were trying a revision. It counts for nothing."
     )
@@ -105,6 +123,9 @@ class Run(models.Model):
                 fields=["project", "-created_at"],
                 condition=Q(project__isnull=False),
                 name="runs_of_a_project",
+            ),
+            models.Index(
+                fields=["original"], condition=Q(original__isnull=False), name="repeats_of_a_run"
             ),
             models.Index(fields=["verdict", "-created_at"]),
             models.Index(fields=["state", "queued_at"]),

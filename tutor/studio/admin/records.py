@@ -32,7 +32,7 @@ class RunAdmin(RecordAdmin[Run]):
     list_filter = ["verdict", UnfinishedFilter, "lesson"]
     fields = [
         *("report", "created_at", "user", "lesson", "project", "revision", "kind", "is_trial"),
-        *("faults", "seed", "timezone", "state", "verdict", "what_to_mend"),
+        *("faults", "replies", "seed", "timezone", "state", "verdict", "what_to_mend"),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
