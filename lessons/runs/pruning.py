@@ -15,6 +15,7 @@ from lessons.runs.models import Run, RunQuerySet
 # Few enough that the write lock is soon free again.
 _BATCH = 100
 _KEPT_WHOLE = 5
+_LARGE = ("trace", "world", "scorecard", "timeline")
 
 
 def prune_some() -> None:
@@ -55,9 +56,11 @@ def _prune_oldest(runs: RunQuerySet, count: int) -> int:
 
 def _without_trace(run: Run) -> dict[str, object]:
     """A report with nothing to remove, or a damaged one, is left as it is."""
-    if not (report := run.report) or not (report.trace or report.world or report.scorecard):
+    if not (report := run.report) or not any(getattr(report, name) for name in _LARGE):
         return {}
-    report = report.model_copy(update={"trace": [], "world": [], "step": None}, deep=True)
+    report = report.model_copy(
+        update={"trace": [], "world": [], "step": None, "timeline": None}, deep=True
+    )
     for score in report.scorecard:
         for conversation in score.conversations:
             conversation.trace = []

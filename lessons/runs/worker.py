@@ -179,6 +179,7 @@ def grade(
             seed=run.seed,
             graded=run.is_graded,
             prepared=run.is_prepared,
+            steps=run.kind == Run.Kind.STEPS,
             arguments=[run.message] if run.message else [],
             faults=[Fault.model_validate(each) for each in run.faults],
             relay=relay,

@@ -24,7 +24,15 @@ from lessons.lab.examiner.worlds.world import InitialWorld
 from lessons.lab.values.job import Job, Outcome
 from lessons.lab.values.pictures import Picture, Window
 from lessons.lab.values.program import MAIN, Place, Program
-from lessons.lab.values.report import CheckResult, Remark, Report, RequestStep, Score, Verdict
+from lessons.lab.values.report import (
+    COMPUTED,
+    CheckResult,
+    Remark,
+    Report,
+    RequestStep,
+    Score,
+    Verdict,
+)
 from lessons.lab.values.source import LessonSource
 from lessons.sandbox import folders
 from lessons.sandbox.config import SandboxError
@@ -48,7 +56,7 @@ def examine(frame: Frame, cell: Cell) -> Frame:
         raise SandboxError("The disk of the temporary folder is full.")
     report.duration_ms = round((time.perf_counter() - began) * 1000, 1)
     outcome = Outcome(report=report, is_in_doubt=examination.is_in_doubt)
-    return outcome.model_dump(mode="json", exclude={"report": {"shop"}})
+    return outcome.model_dump(mode="json", exclude={"report": COMPUTED})
 
 
 class _Examination:
@@ -118,6 +126,7 @@ class _Examination:
             world=self.setup.world.views(program.world, said, self.lab.last_worlds()),
             files=self.files,
             pictures=pictures,
+            timeline=program.timeline if self.job.recording else None,
             scorecard=self.scores,
             recordings=None
             if failure

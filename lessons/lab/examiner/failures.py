@@ -8,7 +8,6 @@ from lessons.lab.values.report import Verdict
 
 # The most of a message or a hint that a report keeps.
 MESSAGE_CHARS = 1500
-AT_THE_TIME_LIMIT = "stopped at the time limit"
 
 
 class UseOfATool(Protocol):
@@ -25,17 +24,19 @@ class Failure(Exception):
     """The program is at fault, and this says how."""
 
     def __init__(
-        self, message: str, hint: str = "", at: At = None, verdict: Verdict = Verdict.FAILED
+        self,
+        message: str,
+        hint: str = "",
+        at: At = None,
+        verdict: Verdict = Verdict.FAILED,
+        is_out_of_time: bool = False,
     ) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
         self.at = at
         self.verdict = verdict
-
-    @property
-    def is_out_of_time(self) -> bool:
-        return self.verdict is Verdict.STOPPED and AT_THE_TIME_LIMIT in self.message
+        self.is_out_of_time = is_out_of_time
 
 
 class Raised(Failure):
@@ -49,5 +50,7 @@ class Raised(Failure):
 def in_context(failure: Failure, context: str) -> Failure:
     """Say what the check was doing. The program's own run was fine, so this is no crash."""
     verdict = Verdict.STOPPED if failure.verdict is Verdict.STOPPED else Verdict.FAILED
-    placed = Failure(f"{context} {failure.message}", failure.hint, failure.at, verdict)
+    placed = Failure(
+        f"{context} {failure.message}", failure.hint, failure.at, verdict, failure.is_out_of_time
+    )
     return Raised(placed, failure.crash) if isinstance(failure, Raised) else placed

@@ -55,7 +55,8 @@ def stop_after_fault(stop: Failure, exchanges: Sequence[Exchange]) -> Failure:
         return stop
     message = f"{stop.message} Just before, {_what_struck(kind, exchanges)}"
     hint = "A fault may not go away. Limit how often your program tries, and how long it waits."
-    return Failure(message, f"{hint} If that is not it: {stop.hint}", stop.at, stop.verdict)
+    hint = f"{hint} If that is not it: {stop.hint}"
+    return Failure(message, hint, stop.at, stop.verdict, stop.is_out_of_time)
 
 
 def _what_struck(kind: FaultKind, exchanges: Sequence[Exchange]) -> str:

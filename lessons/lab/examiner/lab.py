@@ -66,7 +66,8 @@ class Lab:
 
     def _run_first_start(self) -> None:
         first = self._first
-        self.program.run(self.timezone, first.arguments, self._job.now, kills=first.kills)
+        job, zone = self._job, self.timezone
+        self.program.run(zone, first.arguments, job.now, kills=first.kills, recording=job.recording)
 
     def conversation(
         self,

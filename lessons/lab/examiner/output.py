@@ -20,6 +20,12 @@ class Output:
         self._end += data[room:]
         del self._end[: -self._half]
 
+    def place_of(self, size: int, text: str) -> int:
+        """How many bytes of `text`, which is all that was kept, were there after `size`."""
+        if size <= (kept := self._half - _NOTICE_BYTES):
+            return size
+        return max(len(text.encode()) - (self.size - size), kept)
+
     def text(self, followed_by: str = "") -> str:
         printed = (self._start + self._end).decode(errors="replace")
         if followed_by and printed and not printed.endswith("\n"):

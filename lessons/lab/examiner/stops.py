@@ -4,7 +4,7 @@ import errno
 import signal
 from collections.abc import Sequence
 
-from lessons.lab.examiner.failures import AT_THE_TIME_LIMIT, Failure
+from lessons.lab.examiner.failures import Failure
 from lessons.lab.examiner.model.exchange import Exchange
 from lessons.lab.examiner.places import Places
 from lessons.lab.values.crashes import Crash
@@ -15,28 +15,30 @@ from lessons.sandbox.config import Limits
 _NO_NETWORK = {errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL}
 
 
-def _stopped(message: str, hint: str) -> Failure:
-    return Failure(message, hint, verdict=Verdict.STOPPED)
+def _stopped(message: str, hint: str, is_out_of_time: bool = False) -> Failure:
+    return Failure(message, hint, None, Verdict.STOPPED, is_out_of_time)
 
 
 def at_place(failure: Failure, place: Place | None, places: Places) -> Failure:
     if place is None:
         return failure
     message = f"{failure.message} It was on {places.in_words(place)}."
-    return Failure(message, failure.hint, place, failure.verdict)
+    return Failure(message, failure.hint, place, failure.verdict, failure.is_out_of_time)
 
 
 def wall_time(limits: Limits) -> Failure:
     return _stopped(
-        f"Your program was {AT_THE_TIME_LIMIT} of {limits.wall_seconds} s of wall time.",
+        f"Your program was stopped at the time limit of {limits.wall_seconds} s of wall time.",
         "Look for a loop that never ends, a long sleep, or a thread that never finishes.",
+        is_out_of_time=True,
     )
 
 
 def cpu_time(limits: Limits) -> Failure:
     return _stopped(
-        f"Your program was {AT_THE_TIME_LIMIT} of {limits.cpu_seconds} s of CPU.",
+        f"Your program was stopped at the time limit of {limits.cpu_seconds} s of CPU.",
         "Look for a loop that never ends. What has to change for it to stop?",
+        is_out_of_time=True,
     )
 
 
@@ -109,6 +111,11 @@ def sudden_end(code: int) -> Failure:
         "Look for very deep recursion, or for code that ends the process or closes its files.",
         verdict=Verdict.CRASHED,
     )
+
+
+def stray_write() -> Failure:
+    message = "Your program wrote to a file descriptor that it did not open."
+    return Failure(message, verdict=Verdict.CRASHED)
 
 
 def limit_behind(crash: Crash, limits: Limits) -> Failure | None:

@@ -57,6 +57,7 @@ class Supervisor:
         self.folder = self._process.folder
         self.output = Output(cell.limits.output_kib)
         self.on_output: Callable[[bytes], None] | None = None
+        self.on_moment: Callable[[Frame], None] | None = None
         self.server = HttpServer(self._selector, handler, ADDRESS)
         self._connector = Connector(self._process.connector)
         self.server.adopt(self._connector.hand_over())
@@ -94,9 +95,7 @@ class Supervisor:
         except (EOFError, ConnectionError, FrameError):
             self._ended = self._cause_of_death()
         finally:
-            for _ in range(_DRAIN_READS):
-                if not self._read_output():
-                    break
+            self._drain_output()
         raise self._ended
 
     def activity(self) -> Activity:
@@ -104,11 +103,17 @@ class Supervisor:
 
     def _wait(self) -> Frame:
         clock = self._clock
-        while (frame := self._process.channel.decoder.pop()) is None:
-            if clock.seconds_left <= 0:
-                raise TimeoutError
-            clock.note_wait(self._turn(), self._own_share)
-        return frame
+        while True:
+            if (frame := self._process.channel.decoder.pop()) is None:
+                if clock.seconds_left <= 0:
+                    raise TimeoutError
+                clock.note_wait(self._turn(), self._own_share)
+            elif self.on_moment and "moment" in frame:
+                self._drain_output()
+                self.on_moment(frame)
+                self._process.channel.send({}, self._cell.limits.wall_seconds)
+            else:
+                return frame
 
     def _turn(self) -> float:
         if self._timekeeper:
@@ -131,6 +136,11 @@ class Supervisor:
 
     def _watch(self, connection: socket.socket, on_ready: Callable[[], object]) -> None:
         self._selector.register(connection, selectors.EVENT_READ, on_ready)
+
+    def _drain_output(self) -> None:
+        for _ in range(_DRAIN_READS):
+            if not self._read_output():
+                break
 
     def _read_output(self) -> bool:
         output = self._process.output

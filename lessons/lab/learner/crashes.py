@@ -12,7 +12,7 @@ _CAUSES = 10
 
 def describe(error: BaseException, files: ProgramFiles) -> Crash:
     files.restore_libraries()  # `traceback` imports some as it goes.
-    error = _unwrapped(error)
+    error = unwrapped(error)
     summary = traceback.TracebackException.from_exception(error, lookup_lines=False)
     _keep_own_frames(summary, files)
     places = [(frame.filename, frame.lineno, frame.end_lineno) for frame in summary.stack]
@@ -44,7 +44,7 @@ def describe(error: BaseException, files: ProgramFiles) -> Crash:
     )
 
 
-def _unwrapped(error: BaseException) -> BaseException:
+def unwrapped(error: BaseException) -> BaseException:
     """A task group wraps what its task raised, and its own message says nothing of that."""
     while isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
         error = error.exceptions[0]

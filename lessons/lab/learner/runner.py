@@ -26,8 +26,9 @@ from typing import Any, NoReturn
 
 import time_machine
 
-from lessons.lab.learner.crashes import describe
+from lessons.lab.learner.crashes import describe, unwrapped
 from lessons.lab.learner.files import ProgramFiles
+from lessons.lab.learner.line_recorder import LineRecorder
 from lessons.lab.learner.plain import to_plain
 from lessons.lab.learner.simulated_clock import simulate
 from lessons.lab.values.order import Order
@@ -85,15 +86,22 @@ def run(channel: Channel, clock: socket.socket) -> NoReturn:
     program = _become_main(order, files)
     _set_clock(order, clock)
 
+    recorder = LineRecorder(channel, files, order.recording) if order.recording else None
+
     def finish(status: object) -> NoReturn:
+        if recorder:
+            recorder.stop()
         channel.send({"status": status})
         _answer_calls(channel, program, files)
 
     # A program that leaves this way has still defined its functions, so stay to be asked.
     os._exit = finish
     try:
-        status = _execute(order, program)
+        status = _execute(order, program, recorder)
     except BaseException as error:  # noqa: BLE001 - whatever the program raises is its result
+        if recorder:
+            _reserve.close()
+            recorder.stop(unwrapped(error))
         channel.send(_crash(error, files))
         _answer_calls(channel, program, files)
     _wait_for_threads()
@@ -127,9 +135,11 @@ def _become_main(order: Order, files: ProgramFiles) -> types.ModuleType:
     return program
 
 
-def _execute(order: Order, program: types.ModuleType) -> int:
+def _execute(order: Order, program: types.ModuleType, recorder: LineRecorder | None) -> int:
     if order.before:
         unpack(order.before)(program)
+    if recorder:
+        recorder.start()
     try:
         exec(compile(order.program[MAIN], MAIN, "exec", dont_inherit=True), vars(program))
     except SystemExit as leaving:
@@ -155,7 +165,8 @@ def _wait_for_threads() -> None:
 def _answer_calls(channel: Channel, program: types.ModuleType, files: ProgramFiles) -> NoReturn:
     os._exit = posix._exit
     while True:
-        request = channel.receive()
+        if not (request := channel.receive()):
+            continue  # For the recorder, which a signal's handler interrupted.
         try:
             answer = {"value": to_plain(_call(request, program))}
             if len(encode(answer)) > _RESULT_BYTES:

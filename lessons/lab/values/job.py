@@ -4,6 +4,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from lessons.lab.values.faults import Fault
 from lessons.lab.values.report import Report
+from lessons.lab.values.timeline import Recording
 
 
 class Job(BaseModel):
@@ -30,6 +31,8 @@ class Job(BaseModel):
     arguments: list[str] = []
     # How the model misbehaves in the first start.
     faults: list[Fault] = []
+    # Of the first start's lines.
+    recording: Recording | None = None
     # Only the verdict and its message are wanted, so no requirement follows one that fails.
     to_first_failure: bool = False
     simulated_clock: bool = False

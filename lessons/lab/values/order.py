@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+from lessons.lab.values.timeline import Recording
+
 
 class Order(BaseModel):
     program: dict[str, str]
@@ -16,3 +18,4 @@ class Order(BaseModel):
     before: str | None = None
     # As `import main` would, so that what is under a main guard does not run.
     is_imported: bool = False
+    recording: Recording | None = None

@@ -13,9 +13,13 @@ from lessons.lab.values.pictures import Picture
 from lessons.lab.values.program import Place
 from lessons.lab.values.recordings import Recordings
 from lessons.lab.values.text import Text
+from lessons.lab.values.timeline import Line, Timeline
 from lessons.lab.values.upgrades import VERSION, upgraded
 from lessons.lab.values.views import DatabaseView, Table, View
 from lessons.lab.values.world import SHOP
+
+# The fields of a report that follow from its others, and so are neither sent nor stored.
+COMPUTED = {"shop", "lines"}
 
 
 class Verdict(StrEnum):
@@ -140,7 +144,13 @@ class Report(BaseModel):
     pictures: list[Picture] = []
     scorecard: list[Score] = []
     recordings: Recordings | None = None
+    timeline: Timeline | None = Field(None, exclude_if=lambda timeline: timeline is None)
     duration_ms: float = 0
+
+    @computed_field(exclude_if=lambda lines: lines is None)  # type: ignore[prop-decorator]
+    @property
+    def lines(self) -> list[Line] | None:
+        return self.timeline.lines() if self.timeline else None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -169,7 +179,7 @@ class Report(BaseModel):
         return Place(self.file, self.line) if self.file and self.line else None
 
     def to_stored(self) -> str:
-        return self.model_dump_json(exclude={"shop"})
+        return self.model_dump_json(exclude=COMPUTED)
 
     @classmethod
     def from_stored(cls, text: str) -> "Report":

@@ -6,7 +6,7 @@ import secrets
 import zoneinfo
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from importlib import resources
 from typing import Self
 
@@ -18,7 +18,9 @@ from lessons.lab.values.manifests import LessonError
 from lessons.lab.values.program import Program, ProgramError, TooLarge, TooManyFiles
 from lessons.lab.values.report import Report, Verdict
 from lessons.lab.values.source import LessonSource
+from lessons.lab.values.timeline import Recording
 from lessons.lab.worker.relay import Relay
+from lessons.lab.worker.stepping import with_timeline
 from lessons.sandbox.client import Sandbox
 from lessons.sandbox.config import Config, SandboxError
 
@@ -97,6 +99,7 @@ class Grader:
         now: datetime | None = None,
         graded: bool = True,
         prepared: bool = False,
+        steps: bool = False,
         arguments: Sequence[str] = (),
         faults: Sequence[Fault] = (),
         relay: Relay | None = None,
@@ -126,6 +129,7 @@ class Grader:
             arguments=list(arguments),
             faults=list(faults),
             to_first_failure=to_first_failure,
+            recording=Recording() if steps else None,
             simulated_clock=lesson.manifest.simulated_clock,
             context_window=lesson.manifest.context_window,
         )
@@ -136,16 +140,22 @@ class Grader:
         except SandboxError as error:
             return Report.unavailable(str(error))
         try:
-            outcome = self._examine(sandbox, job, relay, on_long)
-            if outcome.is_in_doubt and not relay:  # A real model's calls would be paid for twice.
-                outcome = self._examine(sandbox, job, relay, on_long)
-            return outcome.report
+            examine = partial(self._report, sandbox, relay, on_long)
+            return with_timeline(job, examine) if steps else examine(job)
         except (SandboxError, ValidationError) as error:
             # The details may quote the lesson's checks, so they are for staff alone.
             if for_author:
                 return Report(verdict=Verdict.UNAVAILABLE, message=_lessons_fault(str(error)))
             logger.error("%s could not be graded: %s", log_as or lesson.manifest.title, error)
             return Report.unavailable("The fault has been logged for staff.")
+
+    def _report(
+        self, sandbox: Sandbox, relay: Relay | None, on_long: Callable[[], None] | None, job: Job
+    ) -> Report:
+        outcome = self._examine(sandbox, job, relay, on_long)
+        if outcome.is_in_doubt and not relay:  # A real model's calls would be paid for twice.
+            outcome = self._examine(sandbox, job, relay, on_long)
+        return outcome.report
 
     def _examine(
         self, sandbox: Sandbox, job: Job, relay: Relay | None, on_long: Callable[[], None] | None

@@ -17,7 +17,9 @@ from lessons.lab.values.report import (
     ToolCallStep,
     ToolResultStep,
 )
+from lessons.lab.values.timeline import Line
 
+_VALUE_CHARS = 200
 _MARKS = {True: "ok  ", False: "FAIL", None: "--  "}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -29,6 +31,7 @@ def describe(name: str, report: Report, with_trace: bool = False) -> str:
         f"{name}: {report.verdict} ({report.duration_ms:.0f} ms)",
         indent(report.output.rstrip("\n"), "  | ", lambda _: True) if report.output else "",
         indent("\n".join(steps), "  "),
+        indent("\n".join(_lines(report.lines or [])), "  "),
         *(indent("\n".join([each.title, *each.lines()]), "  ") for each in report.pictures),
         "\n".join(f"  {_MARKS[check.passed]}  {check.name}" for check in report.plain_checks),
         "\n".join(line for score in report.scorecard for line in _score(score, with_trace)),
@@ -51,6 +54,18 @@ def _score(score: Score, with_trace: bool) -> Iterator[str]:
                 yield from (f"            {line}" for line in step_lines(step))
     if score.message:
         yield f"          {score.message}"
+
+
+def _lines(lines: list[Line]) -> Iterator[str]:
+    """Each with the variables that differ from the line before."""
+    before: dict[str, str] = {}
+    for line in lines:
+        if line.left_out:
+            yield f"… {line.left_out:,} lines are left out"
+        yield f"{line.file}:{line.line}"
+        changed = (pair for pair in line.variables.items() if pair not in before.items())
+        yield from (f"    {name} = {text:.{_VALUE_CHARS}}" for name, text in changed)
+        before = line.variables
 
 
 def _remark(remark: Remark) -> str:

@@ -41,6 +41,9 @@ class Command(BaseCommand):
         )
         parser.add_argument("--json", action="store_true", help="print one report a line")
         parser.add_argument("--trace", action="store_true", help="also print the agent's steps")
+        parser.add_argument(
+            "--steps", action="store_true", help="also give each line that ran, with its variables"
+        )
         parser.add_argument("--timezone", default="UTC", help="the learner's zone (default: UTC)")
         parser.add_argument("--now", type=_moment, help="set the clock, as in 2026-03-29T00:59Z")
         parser.add_argument("--seed", type=int, help="repeat a run's hidden data")
@@ -93,10 +96,13 @@ class Command(BaseCommand):
                             graded=not (is_playground or faults) and message is None,
                             arguments=[] if message is None else [message],
                             faults=faults,
+                            steps=options["steps"],
                         )
                     verdicts.add(report.verdict)
                     if options["json"]:
-                        self.stdout.write(report.model_dump_json(ensure_ascii=True))
+                        self.stdout.write(
+                            report.model_dump_json(ensure_ascii=True, exclude={"timeline"})
+                        )
                     else:
                         self.stdout.write(terminal.describe(str(path), report, options["trace"]))
         except (LessonError, SandboxError, OSError) as error:

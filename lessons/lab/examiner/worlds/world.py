@@ -138,8 +138,12 @@ class BuiltWorld:
         self.last = initial.look()
 
     def look(self) -> World:
-        self.last = World({name: look() for name, look in self._built.items()})
+        self.last = self.peek()
         return self.last
+
+    def peek(self) -> World:
+        """A look that is not remembered."""
+        return World({name: look() for name, look in self._built.items()})
 
     def look_at_services(self) -> World:
         """This costs nothing. The other parts are as they were last seen."""
