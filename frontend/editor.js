@@ -5,24 +5,30 @@ import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } 
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
+import { EditorSelection, EditorState, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration, EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers,
 } from "@codemirror/view";
 import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
 
-const markFault = StateEffect.define();
-const faultyLine = StateField.define({
-  create: () => Decoration.none,
-  update(marks, transaction) {
-    const mark = transaction.effects.find((effect) => effect.is(markFault));
-    if (!mark) return marks.map(transaction.changes);
-    const { doc } = transaction.state;
-    if (!mark.value || mark.value > doc.lines) return Decoration.none;
-    return Decoration.set(Decoration.line({ class: "at-fault" }).range(doc.line(mark.value).from));
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
+/** Gives a class to a run of lines. Its effect takes the first and the last, or zeros for none. */
+function lineMark(className) {
+  const effect = StateEffect.define();
+  const field = StateField.define({
+    create: () => Decoration.none,
+    update(marks, { effects, changes, state: { doc } }) {
+      const [first, last] = effects.find((each) => each.is(effect))?.value ?? [];
+      if (first === undefined) return marks.map(changes);
+      const lines = Array.from({ length: first && Math.min(last, doc.lines) - first + 1 }, (_, place) => doc.line(first + place));
+      return Decoration.set(lines.map(({ from }) => Decoration.line({ class: className }).range(from)));
+    },
+    provide: (field) => EditorView.decorations.from(field),
+  });
+  return { effect, field };
+}
+
+const faultyLine = lineMark("at-fault");
+const currentLines = lineMark("is-current");
 
 const functionNames = tagHighlighter([
   { tag: tags.function(tags.definition(tags.variableName)), class: "tok-function" },
@@ -49,7 +55,8 @@ export function createEditor(textarea, language = python()) {
       search({ top: true }),
       syntaxHighlighting(classHighlighter),
       syntaxHighlighting(functionNames),
-      faultyLine,
+      faultyLine.field,
+      currentLines.field,
       keymap.of([
         { key: "Mod-Enter", run: () => true }, // The page runs the program.
         { key: "Ctrl-Enter", run: () => true },
@@ -97,7 +104,14 @@ export function createEditor(textarea, language = python()) {
       const [effects, { doc }] = [view.scrollSnapshot(), view.state];
       return () => view.state.doc === doc && view.dispatch({ effects });
     },
-    markLine: (number) => view.dispatch({ effects: markFault.of(number) }),
+    markLine: (number) => view.dispatch({ effects: faultyLine.effect.of([number, number]) }),
+    /** Brings them into view, and leaves the focus where it is. */
+    markCurrent(first, last) {
+      const { doc } = view.state;
+      const range = first && last <= doc.lines && EditorSelection.range(doc.line(last).from, doc.line(first).from);
+      const scroll = range && EditorView.scrollIntoView(range, { yMargin: 50 });
+      view.dispatch({ effects: [currentLines.effect.of([first, last]), scroll].filter(Boolean) });
+    },
     goToLine(number) {
       const { to } = view.state.doc.line(Math.max(1, Math.min(number, view.state.doc.lines)));
       view.dispatch({ selection: { anchor: to }, effects: EditorView.scrollIntoView(to, { y: "center" }) });

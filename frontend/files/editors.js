@@ -90,6 +90,12 @@ export class ProgramEditor {
     for (const [name, { editor }] of this.#files) editor?.markLine(name === place?.file ? place.line : 0);
   }
 
+  /** `place` is a `file` with its `first` and `last` line, or null for no mark. */
+  markCurrent(place) {
+    if (place && place.file !== this.opened) this.open(place.file);
+    for (const [name, { editor }] of this.#files) editor?.markCurrent(...(name === place?.file ? [place.first, place.last] : [0, 0]));
+  }
+
   goTo({ file, line }) {
     if (this.open(file)) this.#file(file).editor.goToLine(line);
   }

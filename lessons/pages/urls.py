@@ -13,6 +13,7 @@ from lessons.pages.views import (
     runs,
     search,
     sharing,
+    stepping,
 )
 
 for_a_workbench = [
@@ -51,6 +52,8 @@ urlpatterns = [
     path("lessons/<slug:slug>/", include(for_a_lesson)),
     path("runs/<uuid:id>/", runs.show, name="run"),
     path("runs/<uuid:id>/views/", runs.views, name="run_views"),
+    path("runs/<uuid:id>/steps/", stepping.create, name="step_through"),
+    path("runs/<uuid:id>/timeline/", stepping.timeline, name="timeline"),
     path("playground/", playground.index, name="playground"),
     path("playground/<uuid:project>/", include(for_a_project)),
     path("playground/runs/<uuid:id>/share/", sharing.share, name="share_run"),

@@ -17,6 +17,17 @@ def test_a_pass_prints_the_report_and_needs_no_database(tmp_path):
     assert not list(tmp_path.glob("*.sqlite3"))
 
 
+def test_steps_give_each_line_with_its_variables():
+    result = manage("grade", LESSON, LESSON / "solution.py", "--steps", "--json")
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["output"]) == (0, NINE_LINES)
+    assert {"file": "main.py", "line": 24, "variables": {"order_id": "4"}} in report["lines"]
+    assert (
+        "main.py:13\n      order_id = 4\n"
+        in manage("grade", LESSON, LESSON / "solution.py", "--steps").stdout
+    )
+
+
 def test_json_gives_a_report_a_line_in_order_however_files_were_saved(tmp_path, start_return):
     solution = start_return.solution.main
     files = {

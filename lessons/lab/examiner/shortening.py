@@ -50,7 +50,7 @@ def _end_of(moments: list[Moment]) -> range:
 def _use(moment: Moment, values: list[Value], used: set[int]) -> int:
     """Adds the values that it needs, and says how much that took."""
     chars = sum(_CALL_CHARS + len(call.function) for call in moment.stack)
-    waiting = [call.variables for call in moment.stack]
+    waiting = [scope for call in moment.stack for scope in (call.variables, call.globals)]
     waiting += [] if moment.value is None else [moment.value]
     while waiting:
         if (number := waiting.pop()) not in used:
@@ -61,6 +61,6 @@ def _use(moment: Moment, values: list[Value], used: set[int]) -> int:
 
 
 def _renumbered(moment: Moment, numbers: dict[int, int]) -> Moment:
-    moment.stack = [call._replace(variables=numbers[call.variables]) for call in moment.stack]
+    moment.stack = [call.renumbered(numbers.__getitem__) for call in moment.stack]
     moment.value = None if moment.value is None else numbers[moment.value]
     return moment

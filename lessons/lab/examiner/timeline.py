@@ -68,9 +68,7 @@ class TimelineMaker:
             timeline.values.append(value._replace(parts=parts))
             self._chars += chars_of(value)
         moment = told.moment
-        moment.stack = [
-            call._replace(variables=self._value(call.variables)) for call in moment.stack
-        ]
+        moment.stack = [call.renumbered(self._value) for call in moment.stack]
         moment.value = None if moment.value is None else self._value(moment.value)
         is_placed = all(call.file in self._setup.program for call in moment.stack)
         if not is_placed or moment.lines < timeline.lines_run:

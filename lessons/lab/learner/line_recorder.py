@@ -46,7 +46,7 @@ class _Call:
         self._locals: dict[str, Any] = {}
         self.number, self.file, self.line = number, file, frame.f_lineno
         self.function = frame.f_code.co_qualname.replace(".<locals>", "")
-        self.globals = frame.f_globals if self.function == "<module>" else None
+        self.globals = frame.f_globals
         self.caller = self.resumed_from = _current.get()
         self.depth: int = self.caller.depth + 1 if self.caller else 1
         self.outermost: _Call | None = self.caller and (self.caller.outermost or self.caller)
@@ -184,16 +184,19 @@ class LineRecorder:
             calls.append(caller)
         if calls[-1].outermost:
             calls[-1] = calls[-1].outermost
+        scope, of_file, stack = self._values.scope, {}, []
         for call in calls:
-            if call.globals is not None:
-                call.variables = self._values.scope(list(call.globals.items()))
+            if call.file not in of_file:
+                of_file[call.file] = scope(list(call.globals.items()))
+            if call.function == "<module>":
+                call.variables = of_file[call.file]
             elif call in frames or call.variables is None:
-                call.variables = self._values.scope(
-                    call.read(frames[call]) if call in frames else ()
-                )
+                call.variables = scope(call.read(frames[call]) if call in frames else ())
+            place = call.number, call.function, call.file, call.line
+            stack.append((*place, call.variables, of_file[call.file]))
         moment = {
             "event": event,
-            "stack": [(c.number, c.function, c.file, c.line, c.variables) for c in reversed(calls)],
+            "stack": stack[::-1],
             "calls_left_out": innermost.depth - len(calls),
             "value": self._values.number(*value) if value else None,
             "is_in_a_thread": threading.get_ident() != threading.main_thread().ident,

@@ -106,7 +106,7 @@ class ValueTable:
 
     def _name(self, name: object, within: str) -> str:
         if type(name) is str:
-            return repr(name[:LABEL_CHARS]) if within == "dict" else name[:LABEL_CHARS]
+            return repr(name[:LABEL_CHARS]) if within in ("dict", "key") else name[:LABEL_CHARS]
         if type(name) is int and within == "list":
             return str(name)
         self._is_whole_and_plain &= type(name) is int

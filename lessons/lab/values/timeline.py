@@ -1,6 +1,6 @@
 """A start of a program, recorded line by line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -38,8 +38,12 @@ class Call(NamedTuple):
     function: Text
     file: Text
     line: int
-    # A value whose parts are the variables.
+    # Values whose parts are its own variables, and those of its file.
     variables: NonNegativeInt
+    globals: NonNegativeInt
+
+    def renumbered(self, number: Callable[[int], int]) -> "Call":
+        return self._replace(variables=number(self.variables), globals=number(self.globals))
 
 
 class Moment(BaseModel):

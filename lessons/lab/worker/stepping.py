@@ -13,7 +13,7 @@ def with_timeline(job: Job, examine: Callable[[Job], Report]) -> Report:
         return report
     if report.verdict is Verdict.STOPPED:
         # Recording takes time and memory, which must not cost a program its pass.
-        if job.graded and timeline.lines_left_out:
+        if job.graded:
             report = examine(job.model_copy(update={"recording": None}))
             report.timeline = timeline
     elif timeline.lines_left_out:

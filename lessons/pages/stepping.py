@@ -1,0 +1,176 @@
+"""A timeline as a learner steps through it."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from django.template.loader import render_to_string
+
+from lessons.lab.values.program import Program
+from lessons.lab.values.report import (
+    ReplyStep,
+    Report,
+    RequestStep,
+    Step,
+    ToolCallStep,
+    ToolResultStep,
+    Verdict,
+)
+from lessons.lab.values.timeline import Call, Moment, Timeline
+
+_COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+
+# The first and the last line of a statement, or of a block's heading.
+Span = tuple[int, int]
+
+
+@dataclass
+class Stop:
+    """Python passes to and fro over the lines of a long statement. A reader wants it once."""
+
+    moment: Moment
+    stack: list[Call]
+    span: Span
+    # How many lines ran just before it, and were not kept.
+    left_out: int
+    has_sent: bool
+
+
+def stops_in(timeline: Timeline, program: Program) -> tuple[list[Stop], list[int]]:
+    """And for each moment, the stop that it belongs to."""
+    spans = {name: _spans(code) for name, code in program.python.items()}
+    stops: list[Stop] = []
+    places, lines = [], 0
+    for moment in timeline.moments:
+        left_out, lines = moment.lines - lines - (moment.event == "line"), moment.lines
+        stack = [call for call in moment.stack if not call.function.endswith(_COMPREHENSIONS)]
+        call = (stack := stack or moment.stack)[-1]
+        span = spans.get(call.file, {}).get(call.line, (call.line, call.line))
+        stop = Stop(moment, stack, span, max(left_out, 0), moment.event == "request")
+        is_inner = call is not moment.stack[-1]
+        if stops and not stop.left_out and _goes_on(stops[-1], stop, is_inner):
+            stops[-1].has_sent |= stop.has_sent
+        else:
+            stops.append(stop)
+        places.append(len(stops) - 1)
+    return stops, places
+
+
+def as_json(report: Report, program: Program, original: Report | None) -> dict[str, Any]:
+    timeline = report.timeline or Timeline()
+    stops, places = stops_in(timeline, program)
+    # A program that uses chance or the clock need not do the same again.
+    theirs = original.trace if original and original.trace else report.trace
+    pairs = zip(report.trace, theirs, strict=False)
+    alike = sum(1 for _ in takewhile(lambda pair: _in_words(pair[0]) == _in_words(pair[1]), pairs))
+    has_differed = not alike == len(report.trace) == len(theirs)
+    return {
+        "program": dict(program),
+        "stops": list(map(_stop_as_json, stops)),
+        "values": timeline.values,
+        "output": timeline.output,
+        "views": [
+            {
+                "title": view.title,
+                "html": render_to_string(f"runs/worlds/{view.kind}.html", {"view": view}),
+            }
+            for view in timeline.views
+        ],
+        "trace": [
+            {
+                "stop": places[cause],
+                "words": _in_words(step),
+                "is_model_call": isinstance(step, RequestStep) and not step.summary,
+                "is_in_original": number < alike,
+            }
+            for number, (step, cause) in enumerate(zip(report.trace, timeline.causes, strict=False))
+        ],
+        "ending": report.message,
+        "notes": list(_notes(report, timeline, original, has_differed)),
+    }
+
+
+def _goes_on(last: Stop, stop: Stop, is_inner: bool) -> bool:
+    event, was = stop.moment.event, last.moment.event
+    if is_inner and event in ("line", "return") and was != "line":
+        return True
+    if was != "line" or (last.stack[-1].number, last.span) != (stop.stack[-1].number, stop.span):
+        return False
+    if event == "request":
+        return not last.has_sent
+    is_long = stop.span[0] != stop.span[1]
+    return (event == "line" and is_long) or (is_inner and event in ("line", "return"))
+
+
+def _stop_as_json(stop: Stop) -> dict[str, Any]:
+    fields = {"event", "value", "calls_left_out", "is_in_a_thread", "printed", "world"}
+    return {
+        **stop.moment.model_dump(include=fields),
+        "stack": [call._asdict() for call in stop.stack],
+        "span": stop.span,
+        "left_out": stop.left_out,
+    }
+
+
+def _notes(
+    report: Report, timeline: Timeline, original: Report | None, has_differed: bool
+) -> Iterator[str]:
+    if not timeline.moments:
+        yield f"There is no line to step through. {report.message}"
+        return
+    if left_out := timeline.lines_left_out:
+        yield (
+            f"This run is long, so its start and its end are kept. {left_out:,} of its "
+            f"{timeline.lines_run:,} lines are left out."
+        )
+    if report.verdict is Verdict.STOPPED and original and original.verdict is not Verdict.STOPPED:
+        yield "Recording slows a program, so this one reached a limit that it had not before."
+    elif has_differed:
+        yield "Your program did not do quite the same this time, so the trace's later steps differ."
+
+
+def _in_words(step: Step) -> str:
+    match step:
+        case RequestStep(summary=""):
+            return f"request {step.number} is sent{', and refused' if step.refused else ''}"
+        case RequestStep():
+            return "a request is sent that is no model call"
+        case ReplyStep():
+            return "the model replies"
+        case ToolCallStep():
+            return f"the model's call of {step.name}"
+        case ToolResultStep():
+            return f"the {'error' if step.is_error else 'result'} from {step.name}"
+    return step.summary
+
+
+def _spans(code: str) -> dict[int, Span]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return {}
+    spans = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.stmt) and not isinstance(node, ast.Match):
+            first, body = _first_line(node), getattr(node, "body", None)
+            last = _end_of_heading(node, body[0]) if body else node.end_lineno or first
+            spans |= dict.fromkeys(range(first, last + 1), (first, last))
+    return spans
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+
+
+def _end_of_heading(node: ast.stmt, first_inside: ast.stmt) -> int:
+    ends = (getattr(part, "end_lineno", 0) for each in _heading(node) for part in ast.walk(each))
+    return max(min(max(ends, default=0), _first_line(first_inside) - 1), node.lineno)
+
+
+def _heading(node: ast.stmt) -> Iterator[ast.AST]:
+    blocks = ast.stmt | ast.ExceptHandler
+    return (part for part in ast.iter_child_nodes(node) if not isinstance(part, blocks))
