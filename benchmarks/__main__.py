@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks.grading import course, memory, speed
+from benchmarks.grading import course, memory, speed, steps
 from benchmarks.load import load
 from benchmarks.measuring import machine
 from benchmarks.site import site
@@ -11,7 +11,9 @@ from benchmarks.streams import streams
 from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import Config
 
-PARTS = {part.__name__: part for part in (speed, site, memory, course, streams, stored, load)}
+PARTS = {
+    part.__name__: part for part in (speed, steps, site, memory, course, streams, stored, load)
+}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part named {unknown.pop()}. The parts are: {', '.join(PARTS)}.")

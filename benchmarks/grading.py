@@ -4,6 +4,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -39,9 +40,9 @@ def reply(chat):
     return LessonSource({**files, "lesson.toml": 'title = "One tool"'})
 
 
-def graded(grader: Grader, lesson: LessonSource) -> Timed:
+def graded(grader: Grader, lesson: LessonSource, **options: Any) -> Timed:
     def run() -> None:
-        report = grader.grade(lesson, lesson.solution)
+        report = grader.grade(lesson, lesson.solution, **options)
         assert report.verdict == "passed", report.message
 
     return timed(run)
@@ -85,6 +86,31 @@ def course(grader: Grader) -> None:
             show(f"`{slug}`: cold / graded", figures, "12", ratios[slug] >= 12)
     median = statistics.median(ratios.values())
     show("the median lesson against its cold run", f"{median:.1f} times faster", "35", median >= 35)
+
+
+def steps(grader: Grader) -> None:
+    """The site records a run without its checks. `grade --steps` does both."""
+    grader.larger_sandbox.start()
+    ratios: dict[str, dict[str, float]] = {"on the site": {}, "with its checks": {}}
+    for track in read_course(BUNDLED_COURSE):
+        for slug, lesson in track.lessons.items():
+            contenders = {
+                "graded": graded(grader, lesson),
+                "on the site": graded(grader, lesson, steps=True, graded=False, prepared=True),
+                "with its checks": graded(grader, lesson, steps=True),
+            }
+            ms = medians(interleaved(contenders, ROUNDS if slug == "start-return" else 1))
+            for way, by_lesson in ratios.items():
+                by_lesson[slug] = ms[way] / ms["graded"]
+    for way, by_lesson in ratios.items():
+        typical = {
+            "`start-return`": by_lesson["start-return"],
+            "the median lesson": statistics.median(by_lesson.values()),
+        }
+        for name, ratio in typical.items():
+            show(f"stepping {name} against grading it, {way}", f"{ratio:.1f} times", "3", ratio < 3)
+        slow = ", ".join(f"`{slug}` {ratio:.1f}" for slug, ratio in by_lesson.items() if ratio >= 3)
+        show(f"lessons that take 3 times or more, {way}", slow or "none")
 
 
 def memory(grader: Grader) -> None:

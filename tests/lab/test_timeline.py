@@ -57,6 +57,12 @@ def test_an_ordinary_run_is_not_recorded(grade_with):
     assert not {"lines", "timeline"} & report.model_dump().keys()
 
 
+def test_a_repeat_draws_the_same_random_numbers(stepped, grade_with):
+    code = "import random; print(random.random())"
+    first, other = (grade_with(lesson_of(), code, seed=seed).output for seed in (1, 2))
+    assert stepped(code, seed=1).output == first != other
+
+
 def test_values_read_as_python_writes_them(stepped):
     values = [
         *("None", "True", "-1.5", "1j", "b'a'", '"it\'s"', "'é\\n'", "range(0, 3)", "(1,)", "()"),

@@ -93,7 +93,7 @@ def test_a_statement_is_one_stop_however_many_lines_it_has(run_of, timeline_of):
     stops = timeline_of(run_of(code))["stops"]
     inside = [("line", [5, 5]), ("return", [5, 5])]
     assert [(stop["event"], stop["span"]) for stop in stops] == [
-        *(("line", [1, 3]), ("line", [6, 9]), *inside, *inside, ("line", [6, 9])),
+        *(("line", [1, 2]), ("line", [6, 9]), *inside, *inside, ("line", [6, 9])),
         *([("line", [10, 10]), ("line", [11, 11])] * 2),
         *(("line", [10, 10]), ("end", [10, 10])),
     ]

@@ -64,6 +64,7 @@ class Execution:
         kills: Sequence[Kill] = (),
         imported: bool = False,
         recording: Recording | None = None,
+        seed: int | None = None,
     ) -> None:
         if paced:
             self._responder.pacer = pacer = Pacer(lambda: self._supervisor.activity())
@@ -80,6 +81,7 @@ class Execution:
             environment={**addresses, "TZ": timezone},
             before=probes.pack(before) if before else None,
             is_imported=imported,
+            seed=seed,
         )
         if recording:
             self._maker = TimelineMaker(self._setup, self._responder, self.printed, recording)
@@ -163,6 +165,8 @@ class Execution:
 
     def _replace_process(self, output: Output, was_killed: bool) -> None:
         old = self._supervisor
+        if self._order.seed is not None:
+            self._order.seed += 1
         self._supervisor = self._new_supervisor(after=old)
         self._supervisor.output, self._supervisor.on_output = output, old.on_output
         self._responder.note_world()

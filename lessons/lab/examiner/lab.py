@@ -1,6 +1,7 @@
 """What every check is handed."""
 
 import ast
+import hashlib
 import json
 import random
 from collections.abc import Callable, Mapping, Sequence
@@ -67,7 +68,11 @@ class Lab:
     def _run_first_start(self) -> None:
         first = self._first
         job, zone = self._job, self.timezone
-        self.program.run(zone, first.arguments, job.now, kills=first.kills, recording=job.recording)
+        # It must not tell the program what `lab.random` hides.
+        seed = int.from_bytes(hashlib.sha256(b"program %d" % job.seed).digest()[:4])
+        self.program.run(
+            zone, first.arguments, job.now, kills=first.kills, recording=job.recording, seed=seed
+        )
 
     def conversation(
         self,

@@ -27,6 +27,8 @@ from lessons.lab.values.timeline import Kind
 
 LABEL_CHARS = 200
 _LONGEST_INT_BITS = 600
+# Of a long list of them, such as an embedding.
+_FLOATS = 8
 _WITH_A_SAFE_REPR = (
     *(types.NoneType, types.EllipsisType, bool, range, date, timedelta, timezone, ZoneInfo),
     *(Decimal, Fraction, UUID, PosixPath, PurePosixPath, re.Pattern, re.Match),
@@ -142,6 +144,8 @@ def _named_tuple(name: str, fields: tuple[object, ...], thing: Any, most: int) -
 def _sequence(base: Any, name: str, thing: object, most: int) -> Contents:
     """Of a long one, both ends."""
     size = base.__len__(thing)
+    if size > most and type(next(base.__iter__(thing), None)) is float:
+        most = min(most, _FLOATS)
     if size <= most:
         return Contents("list", name, enumerate(list(islice(base.__iter__(thing), most))), size)
     places = [*range(most // 2), *range(size - most // 2, size)]
@@ -211,7 +215,7 @@ def _from_numpy(name: str, thing: Any, most: int) -> Contents:
         return Contents("plain", f"<{name}>")
     if not thing.shape:
         return _by_repr(thing, most)
-    first = thing.flat[: min(most, 8)].tolist()
+    first = thing.flat[: min(most, _FLOATS)].tolist()
     fields = [("shape", thing.shape), ("dtype", thing.dtype.name), ("first", first)]
     return Contents("object", name, fields, len(fields))
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from functools import wraps
 from itertools import count
-from time import monotonic  # The real one: the simulated clock replaces `time.monotonic`.
+from time import monotonic, thread_time  # Before the simulated clock can replace them.
 from types import FrameType, TracebackType
 from typing import Any
 
@@ -25,7 +25,7 @@ from lessons.sandbox.frames import Channel
 
 _CALLS = 12
 # Recording must leave the program most of its own time.
-_START_SECONDS, _ALL_SECONDS = 1, 2.5
+_START_SECONDS, _ALL_SECONDS = 0.75, 2
 # Past the start: a line's first few times are kept, and a few lines in a row now and then, so
 # that a program which is stopped has an end too.
 _FIRST_TIMES, _SAMPLE_LINES, _SAMPLE_SECONDS = 2, 16, 0.25
@@ -155,12 +155,12 @@ class LineRecorder:
         with self._lock, suppress(RecursionError, MemoryError):
             if not self._is_listening:
                 return
-            self._is_listening, began = False, monotonic()
+            self._is_listening, began = False, thread_time()
             self._settled += event == "line"
             try:
                 self._send(event, call, _frames_under(frame), value, target)
             finally:
-                self._is_listening, self._seconds = True, self._seconds + monotonic() - began
+                self._is_listening, self._seconds = True, self._seconds + thread_time() - began
 
     def _enter(self, frame: FrameType) -> _Call:
         if isinstance(call := frame.f_trace, _Call):

@@ -12,6 +12,7 @@ import mimetypes
 import mmap
 import os
 import posix
+import random
 import shutil
 import signal
 import socket
@@ -85,6 +86,8 @@ def run(channel: Channel, clock: socket.socket) -> NoReturn:
     files = ProgramFiles(folder, order.program, order.given)
     program = _become_main(order, files)
     _set_clock(order, clock)
+    if order.seed is not None:
+        random.seed(order.seed)
 
     recorder = LineRecorder(channel, files, order.recording) if order.recording else None
 

@@ -2,11 +2,13 @@
 
 import marshal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from contextlib import suppress
+from typing import Any
 
 from lessons.lab.learner.files import ProgramFiles
 from lessons.lab.learner.inspecting import LABEL_CHARS, Reader, module_of, reader_for
+from lessons.sandbox.config import MIB
 
 _DEPTH = 10
 _PARTS = 100
@@ -15,8 +17,7 @@ _TEXT_CHARS = 4000
 # What one variable may take, and all those of one moment. A part counts as so many characters.
 _VARIABLE_CHARS, _MOMENT_CHARS, _PART_CHARS = 48_000, 160_000, 32
 _LEAST_CHARS = 80
-_REMEMBERED = 5000
-_PLAIN = {id(kind) for kind in (dict, list, tuple, str, int, float, bool, type(None))}
+_COMPARED_PARTS, _COMPARED_BYTES, _REMEMBERED_BYTES = 2000, MIB // 2, 8 * MIB
 
 
 class ValueTable:
@@ -29,8 +30,9 @@ class ValueTable:
         self._readers: dict[int, tuple[type, Reader]] = {}
         # Plain data by its id and depth: its bytes, its number and what it took.
         self._unchanged: dict[tuple[int, int], tuple[bytes, int, int]] = {}
+        self._remembered = 0
         self._open: set[int] = set()
-        self._is_whole_and_plain = True
+        self._is_plain = True
         self._left = 0
         self._moment_left = _MOMENT_CHARS
 
@@ -55,32 +57,36 @@ class ValueTable:
         self._moment_left -= allowed - self._left
         return number
 
-    def _number(self, thing: object, depth: int) -> int:
+    def _number(self, thing: Any, depth: int) -> int:
         kind = type(thing)
-        if kind is str and len(thing) <= _LEAST_CHARS:  # type: ignore[arg-type]
-            self._left -= len(thing)  # type: ignore[arg-type]
+        if kind is str and len(thing) <= _LEAST_CHARS:
+            self._left -= len(thing)
             return self._add("text", thing, (), 0)
-        if id(kind) not in _PLAIN:
-            self._is_whole_and_plain = False
-        elif kind is dict or kind is list:
+        if thing is None or kind is bool or kind is float or (kind is int and abs(thing) < 2**63):
+            return self._add("plain", repr(thing), (), 0)
+        if kind is dict or kind is list:
             return self._number_of_data(thing, depth)
+        self._is_plain &= kind is tuple or kind is str
         return self._read(thing, depth)
 
-    def _number_of_data(self, thing: object, depth: int) -> int:
+    def _number_of_data(self, thing: Sized, depth: int) -> int:
         """Most data is as it was a line ago, which its bytes show far sooner than a walk would."""
         key = id(thing), depth
-        if known := self._unchanged.pop(key, None):
-            data, number, took = known
-            if took <= self._left and _bytes_of(thing) == data:
-                self._unchanged[key], self._left = known, self._left - took
-                return number
-        was_plain, self._is_whole_and_plain, left = self._is_whole_and_plain, True, self._left
+        data, number, took = self._unchanged.get(key, (None, 0, 0))
+        if data and took <= self._left and _bytes_of(thing) == data:
+            self._left -= took
+            return number
+        was_plain, self._is_plain, left = self._is_plain, True, self._left
         number = self._read(thing, depth)
-        if self._is_whole_and_plain and (data := _bytes_of(thing)):
-            if len(self._unchanged) >= _REMEMBERED:
-                self._unchanged.clear()
+        # Empty bytes mark what was too large to compare.
+        if self._is_plain and data != b"" and len(thing) <= _COMPARED_PARTS:
+            data = _bytes_of(thing)
+            data = data if len(data) <= _COMPARED_BYTES else b""
+            self._remembered += len(data) + _PART_CHARS
+            if self._remembered > _REMEMBERED_BYTES:
+                self._unchanged, self._remembered = {}, 0
             self._unchanged[key] = data, number, left - self._left
-        self._is_whole_and_plain &= was_plain
+        self._is_plain &= was_plain
         return number
 
     def _read(self, thing: object, depth: int) -> int:
@@ -100,16 +106,14 @@ class ValueTable:
                 parts.append((self._name(name, kind), self._number(part, depth - 1)))
             self._open.discard(id(thing))
         self._left -= len(label)
-        if left_out := max(size - len(parts), 0):
-            self._is_whole_and_plain = False
-        return self._add(kind, label, tuple(parts), left_out)
+        return self._add(kind, label, tuple(parts), max(size - len(parts), 0))
 
     def _name(self, name: object, within: str) -> str:
         if type(name) is str:
             return repr(name[:LABEL_CHARS]) if within in ("dict", "key") else name[:LABEL_CHARS]
         if type(name) is int and within == "list":
             return str(name)
-        self._is_whole_and_plain &= type(name) is int
+        self._is_plain &= type(name) is int
         kind, label, held, _ = self._reader(type(name))(name, 4 if within == "dict" else 0)
         if kind == "text":
             return repr(str.__getitem__(label, slice(LABEL_CHARS)))
@@ -135,5 +139,5 @@ class ValueTable:
 
 def _bytes_of(data: object) -> bytes:
     with suppress(ValueError):  # It now holds something that is not plain.
-        return marshal.dumps(data, 2)  # type: ignore[arg-type]
+        return marshal.dumps(data)  # type: ignore[arg-type]
     return b""

@@ -18,4 +18,6 @@ class Order(BaseModel):
     before: str | None = None
     # As `import main` would, so that what is under a main guard does not run.
     is_imported: bool = False
+    # For its `random`, so that a run can be repeated.
+    seed: int | None = None
     recording: Recording | None = None
