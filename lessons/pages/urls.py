@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from lessons.pages.views import (
+    comparison,
     course,
     download,
     drafts,
@@ -50,6 +51,7 @@ urlpatterns = [
     path("search/", search.show, name="search"),
     path("tracks/<slug:slug>/reset/", course.reset_track, name="reset_track"),
     path("lessons/<slug:slug>/", include(for_a_lesson)),
+    path("runs/<uuid:id>/compare/", comparison.show, name="compare_runs"),
     path("runs/<uuid:id>/", runs.show, name="run"),
     path("runs/<uuid:id>/views/", runs.views, name="run_views"),
     path("runs/<uuid:id>/steps/", stepping.create, name="step_through"),

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lessons.pages.comparing import compare
 from lessons.pages.http import Request, for_its_account, signed_in_user, workspace_at
+from lessons.pages.views.comparison import others_of
 from lessons.runs.models import Project, Run, Snapshot, within
 
 _PER_PAGE = 20
@@ -41,7 +42,10 @@ def show(request: Request, **address: Any) -> HttpResponse:
 @require_POST
 @for_its_account
 def compare_run(request: Request, id: UUID, **address: Any) -> HttpResponse:
-    return _compare(request, get_object_or_404(Run, user=signed_in_user(request), pk=id))
+    run = get_object_or_404(Run, user=signed_in_user(request), pk=id)
+    others = others_of(run)
+    before = others.filter(created_at__lt=run.created_at).first()
+    return _compare(request, run, before=before, has_others=bool(before) or others.exists())
 
 
 @require_POST
@@ -50,5 +54,5 @@ def compare_snapshot(request: Request, id: int, **address: Any) -> HttpResponse:
     return _compare(request, get_object_or_404(Snapshot, user=signed_in_user(request), pk=id))
 
 
-def _compare(request: Request, entry: Run | Snapshot) -> HttpResponse:
-    return compare(request, entry.program, "lesson/comparison.html", entry=entry)
+def _compare(request: Request, entry: Run | Snapshot, **context: object) -> HttpResponse:
+    return compare(request, entry.program, "lesson/comparison.html", entry=entry, **context)
