@@ -31,7 +31,7 @@ def circumstances(left: Run, right: Run) -> Iterator[str]:
         name = "A" if _has_hidden_data(left) else "B"
         yield f"Only run {name} began as a graded run does, with any data that the checks add."
     elif _has_hidden_data(left) and left.seed != right.seed:
-        yield "The seeds differ, so any data that the checks make up differs too."
+        yield "The seeds differ, so any data that the checks make up may differ too."
     if left.timezone != right.timezone:
         yield f"The time zones differ: {each(lambda run: run.timezone)}."
     for name, run in (("A", left), ("B", right)):

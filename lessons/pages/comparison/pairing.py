@@ -39,8 +39,8 @@ class Pairer:
     def _matches(
         self, left: Sequence[Key], right: Sequence[Key], may_split: bool
     ) -> Iterator[_Match]:
-        start = _agreeing(left, right)
-        end = _agreeing(left[start:][::-1], right[start:][::-1])
+        start = agreeing(left, right)
+        end = agreeing(left[start:][::-1], right[start:][::-1])
         ours, theirs = left[start : len(left) - end], right[start : len(right) - end]
         if len(ours) * len(theirs) <= self._tries:
             self._tries -= len(ours) * len(theirs)
@@ -62,13 +62,14 @@ class Pairer:
             i, j = next_i + 1, next_j + 1
 
 
-def _agreeing(left: Sequence[Hashable], right: Sequence[Hashable]) -> int:
+def agreeing(left: Sequence[Hashable], right: Sequence[Hashable]) -> int:
+    """How many items are equal before the first that are not."""
     return sum(takewhile(bool, map(eq, left, right)))
 
 
 def _worth(left: Key, right: Key) -> int:
     """By the square, so that one close pair outweighs a few loose ones."""
-    return _agreeing(left, right) ** 2 if left[0] == right[0] else 0
+    return agreeing(left, right) ** 2 if left[0] == right[0] else 0
 
 
 def _best(left: Sequence[Key], right: Sequence[Key]) -> Iterator[_Match]:

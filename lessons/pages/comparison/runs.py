@@ -42,10 +42,9 @@ class Check:
 
     @property
     def differs(self) -> bool:
-        left, right = (
-            each and (each.check.passed, each.score and each.score.passes) for each in self.outcomes
-        )
-        return left != right
+        """Only one that both runs reached can."""
+        reached = [each for each in self.outcomes if each and each.check.passed is not None]
+        return len({(each.check.passed, each.score and each.score.passes) for each in reached}) > 1
 
 
 @dataclass(frozen=True)

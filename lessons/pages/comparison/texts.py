@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from os.path import commonprefix
 from typing import Literal
 
-from lessons.pages.comparison.pairing import Pairer
+from lessons.pages.comparison.pairing import Pairer, agreeing
 
 _CONTEXT = 3
 _AROUND_CHARS = 160
@@ -104,7 +103,7 @@ def _shared_ends(left: str, right: str) -> tuple[int, int]:
 
 
 def _whole_words(left: str, right: str) -> int:
-    agreed = len(commonprefix([left, right]))
+    agreed = agreeing(left, right)
     if not any(text[agreed : agreed + 1].isalnum() for text in (left, right)):
         return agreed
     earliest = max(agreed - _AROUND_CHARS, 0)

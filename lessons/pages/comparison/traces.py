@@ -13,6 +13,7 @@ from lessons.pages.comparison.texts import Listing, side_by_side
 # A page shows this many rows that differ, and folds away this many that agree.
 _DIFFERING_ROWS = 100
 _AGREEING_ROWS = 100
+_FIELDS_SOUGHT = 80
 _FIELDS_IN_A_ROW = 8
 _LINES_IN_A_FIELD = 30
 # Over the whole trace. Past it, a field gets its first lines only.
@@ -44,7 +45,12 @@ class Row:
 
     @property
     def differs(self) -> bool:
-        return bool(self.differences) or not (self.left and self.right)
+        return bool(self.differences or self.only_in)
+
+    @property
+    def only_in(self) -> str:
+        """The run that has this step, if the other has none like it."""
+        return "B" if not self.left else "" if self.right else "A"
 
     @property
     def has_more(self) -> bool:
@@ -53,7 +59,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Stretch:
-    """Rows in a series, which all differ or all agree."""
+    """Rows in a series, which all agree, all differ, or are all of one run."""
 
     differs: bool
     rows: list[Row]
@@ -92,13 +98,12 @@ def _rows(left: Sequence[Content], right: Sequence[Content]) -> Iterator[Row]:
     for i, j in pairer.pair([each.key for each in left], [each.key for each in right]):
         row = Row(_numbered(left, i), _numbered(right, j))
         if i is not None and j is not None and left[i].key != right[j].key:
-            for found in islice(_between(left[i], right[j], pairer), 10 * _FIELDS_IN_A_ROW):
-                if left[i].outline and found in standing:
-                    row.differs_as_before = True
-                else:
-                    row.differences.append(found)
-            if left[i].outline:
-                standing |= {each for each in row.differences if _is_a_setting(each)}
+            found = list(islice(_between(left[i], right[j], pairer), _FIELDS_SOUGHT))
+            row.differences = found
+            if left[i].outline and len(found) < _FIELDS_SOUGHT:
+                row.differences = [each for each in found if each not in standing]
+                row.differs_as_before = len(row.differences) < len(found)
+                standing.update(filter(_is_a_setting, found))
         yield row
 
 
@@ -119,7 +124,7 @@ def _is_a_setting(difference: Difference) -> bool:
 
 def _stretches(rows: list[Row]) -> Iterator[Stretch]:
     differing, agreeing = _DIFFERING_ROWS, _AGREEING_ROWS
-    for differs, group in groupby(rows, key=lambda row: row.differs):
+    for (differs, _), group in groupby(rows, key=lambda row: (row.differs, row.only_in)):
         series = list(group)
         if differs:
             yield Stretch(True, series[:differing])
