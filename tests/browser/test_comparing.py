@@ -43,6 +43,7 @@ def test_from_the_history_to_the_step_where_two_runs_part(
     page.locator(".rows a").last.click()
     expect(page.locator(".parting .path")).to_have_text("tools → start_return → description")
     expect(page.locator(".parting mark")).to_have_text(["any", "a shipped"])
+    expect(page.locator(".parting mark").last).to_be_in_viewport()
     one, other = (step.bounding_box() for step in page.locator(".parting .step").all())
     assert (one["y"] == other["y"]) == (width == 1440)
     audit(page)

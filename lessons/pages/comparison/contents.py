@@ -17,7 +17,8 @@ NEW_MESSAGES = "new messages"
 _NAMING_FIELDS = ("name", "method", "target", "database")
 # A provider makes these afresh for each reply, and a program sends them back.
 _SEALS = {"thinking": "signature", "redacted_thinking": "data", "reasoning": "encrypted_content"}
-_DEPTH = 16
+# What is deeper or longer is compared as one text.
+_DEPTH, _ITEMS = 16, 500
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ def _comparable(value: Any, chance: Chance, depth: int = 0) -> Any:
         return chance.removed_from(_whole_characters(value))
     if not isinstance(value, dict | list):
         return value
-    if depth == _DEPTH:
+    if depth == _DEPTH or (isinstance(value, list) and len(value) > _ITEMS):
         with suppress(RecursionError):
             return _comparable(as_text(value), chance)
         return "[too deep to compare]"

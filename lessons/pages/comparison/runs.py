@@ -1,12 +1,14 @@
 """All that the page shows of two runs."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from lessons.lab.values.events import WaitStep
 from lessons.lab.values.program import MAIN
-from lessons.lab.values.report import CheckResult, Score, Verdict
+from lessons.lab.values.report import CheckResult, RequestStep, Score, Verdict
 from lessons.pages.comparison.chance import Chance
 from lessons.pages.comparison.circumstances import circumstances, why_no_trace
 from lessons.pages.comparison.contents import contents_of
@@ -18,6 +20,7 @@ from lessons.runs.models import Run
 # Shared among the files that differ.
 _LINES_OF_CODE = 1200
 _LINES_OF_OUTPUT = 200
+_MOST_SECONDS_AHEAD = 600
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,12 @@ class Comparison:
 
 def _chance_in(run: Run) -> Chance:
     start = run.started_at or run.created_at
-    return Chance(start, run.finished_at or start, ZoneInfo(run.timezone))
+    # A simulated clock runs ahead of the real one.
+    steps = run.report.trace if run.report else []
+    waited = sum(step.seconds for step in steps if isinstance(step, WaitStep))
+    sent = max((step.at or 0 for step in steps if isinstance(step, RequestStep)), default=0)
+    ahead = timedelta(seconds=min(waited + sent, _MOST_SECONDS_AHEAD))
+    return Chance(start, (run.finished_at or start) + ahead, ZoneInfo(run.timezone))
 
 
 def _outcomes(run: Run) -> list[Outcome]:

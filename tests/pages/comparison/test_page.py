@@ -135,6 +135,15 @@ def test_what_else_differed_is_said(client, learner, lesson, project, stored):
     assert "The lessons or projects differ" in said(graded, played)
 
 
+def test_the_time_on_a_simulated_clock_is_no_difference(client, learner, project, grade_queue):
+    project.faults = [{"kind": "overload"}]
+    code = "import datetime, time\ntime.sleep(90)\nprint(datetime.datetime.now())"
+    runs = [submit(learner, project, Program.of(code), "Asia/Tokyo") for _ in "AB"]
+    grade_queue()
+    assert len({run.report.output for run in Run.objects.all()}) == 2
+    assert "The output is the same" in words(client.get(address(*runs)))
+
+
 def test_both_runs_must_be_visible(client, learner, make_user, project, stored):
     other, teacher = make_user("other"), make_user("teacher")
     mine, mine_too, played = stored(), stored(), stored(within=project)
@@ -187,7 +196,7 @@ def test_the_history_leads_to_the_run_before_and_to_any_other(
 
     chosen = later[-2]
     pages = [client.get(f"/runs/{chosen.pk}/compare/?page={n}", headers=HTMX) for n in (1, 2)]
-    offered = re.findall(r'href="(/runs/[^"]+)"', "".join(page.text for page in pages))
+    offered = re.findall(r'href="(/runs/[^"]+)#parting"', "".join(page.text for page in pages))
     earlier = [address(run, chosen) for run in reversed([first, *later[:-2]])]
     assert offered == [address(chosen, later[-1]), *earlier]
     assert str(stepped.pk) not in "".join(offered)
