@@ -12,7 +12,7 @@ from lessons.reference.glossary import Entry, Glossary
 from lessons.reference.naming import Vocabulary
 from lessons.reference.passages import Passage, passages
 from lessons.reference.texts import Texts
-from lessons.reference.words import FILLER, stem, words
+from lessons.reference.words import FILLER, stem, synonyms, words
 
 Text = Entry | Passage
 
@@ -21,6 +21,10 @@ _PAIR, _LISTED_QUESTION = 0.5, 1.5
 _THIS_LESSON, _ENTRY, _ITS_ENTRY, _NAMED = 1.3, 1.1, 1.5, 1.3
 # A page's opening and its note on the practice model tell of the exercise, and not of the idea.
 _ASIDE = 0.6
+# What an example is about: what prose quotes, a table's last cells unless they have code, and the
+# strings and comments of code.
+_QUOTED = re.compile(r"(?m)“[^“”]*”|\|[^|`\n]*\|$")
+_DATA = re.compile(r'"""[\s\S]*?"""|"[^"\n]*"|\'[^\'\n]*\'|#.*')
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class Found:
     # The question's telling words outside those terms, and those of them that the course lacks.
     other_words: list[str]
     unknown_words: list[str]
+    # Those that it has only as an example's data, such as the bread of a recipe that is searched.
+    example_words: list[str]
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,8 @@ class Index:
         self._all: list[Text] = [*glossary.entries]
         for slug, lesson in lessons.items():
             self._all += passages(slug, lesson.manifest.title, lesson.page)
-        self._texts = Texts([_columns(text) for text in self._all])
+        rows = [_columns(text) for text in self._all]
+        self._texts = Texts(rows)
         self._listed = [
             (number, question)
             for number, entry in enumerate(glossary.entries)
@@ -63,6 +70,8 @@ class Index:
         ]
         self._questions = Texts([("", question, "") for _, question in self._listed])
         self._vocabulary = Vocabulary(glossary, self._texts, self._questions.words)
+        explained = self._questions.words.union(*(words(_without_data(*row)) for row in rows))
+        self._in_examples = set(map(stem, self._texts.words)) - set(map(stem, explained))
 
     def title_of(self, slug: str) -> str:
         """Empty for a lesson that learners cannot open."""
@@ -106,7 +115,13 @@ class Index:
             score *= _leaning(text, near, named, coverage)
             hits.append(Hit(text, score, coverage, len(matched)))
         hits.sort(key=lambda hit: hit.score, reverse=True)
-        return Found(hits, named, others, [w for w in others if not self._vocabulary.knows(w)])
+        unknown = [word for word in others if not self._vocabulary.knows(word)]
+        in_examples = [word for word in others if self._is_only_in_examples(word)]
+        return Found(hits, named, others, unknown, in_examples)
+
+    def _is_only_in_examples(self, word: str) -> bool:
+        """A name from code or a number is worth showing wherever it stands."""
+        return word.isalpha() and stem(word) in self._in_examples and not synonyms(stem(word))
 
     def look_up(self, query: str) -> list[Entry]:
         """For someone who searches the glossary: named entries, then begun terms, then the rest."""
@@ -141,6 +156,10 @@ def _leaning(text: Text, near: str, named: list[Entry], coverage: float) -> floa
         is_aside = not text.heading or text.text.startswith("The practice model")
         return (_THIS_LESSON + coverage if text.slug == near else 1) * (_ASIDE if is_aside else 1)
     return (_ITS_ENTRY if text.lesson == near else _ENTRY) * (_NAMED if text in named else 1)
+
+
+def _without_data(heading: str, prose: str, code: str) -> str:
+    return f"{heading} {_QUOTED.sub(' ', prose)} {_DATA.sub(' ', code)}"
 
 
 def _columns(text: Text) -> tuple[str, str, str]:

@@ -62,6 +62,21 @@ def test_only_an_answer_is_charged(site):
     assert ("I won't write it for you" in text, used) == (True, 3)
 
 
+@pytest.mark.parametrize("slug", ["start-return", "keyword-search"])
+@pytest.mark.parametrize(
+    "question", ["How do I bake bread?", "How do I make pancakes?", "What is a gratin?"]
+)
+def test_the_subject_of_an_example_is_not_taught(slug, question):
+    assert COURSE.search(question).hits
+    said = reply(question, context(slug))
+    assert (said.is_free, "I found no answer" in said.text) == (True, True)
+
+
+def test_a_question_about_this_pages_example_is_answered():
+    said = reply("Why does the search find Gratin?", context("keyword-search"))
+    assert (said.is_free, "FTS5" in said.text) == (False, True)
+
+
 @pytest.mark.parametrize("slug", ["first-call", "start-return", "golden-eval"])
 @pytest.mark.parametrize(
     ("question", "entry"),

@@ -90,6 +90,8 @@ def no_answer(found: Found, context: Context, what: str = "no answer to that") -
 def _is_covered(question: str, found: Found, context: Context) -> bool:
     if found.named and not found.other_words:
         return True
+    if _is_off_topic(found, context):
+        return False
     best, unknown = found.hits[:3], set(found.unknown_words)
     if not unknown:
         is_on_topic = found.named or any(_is_local(hit, context) for hit in best)
@@ -99,6 +101,16 @@ def _is_covered(question: str, found: Found, context: Context) -> bool:
     is_near = any(_is_local(hit, context) and hit.words_matched > len(unknown) for hit in best)
     enough = 0.65 if unknown & names else 0.25 if is_near else 0.5
     return any(hit.coverage >= enough for hit in best)
+
+
+def _is_off_topic(found: Found, context: Context) -> bool:
+    """An example may be on any subject, and the course does not teach that subject."""
+    if found.named or not found.example_words:
+        return False
+    share = len([*found.example_words, *found.unknown_words]) / len(found.other_words)
+    # With other words beside them, they may be how a learner points at this page's example.
+    is_near = any(_is_local(hit, context) for hit in found.hits[:3])
+    return share == 1 or (share >= 0.5 and not is_near)
 
 
 def _quotable(found: Found, context: Context) -> Iterator[Hit]:
