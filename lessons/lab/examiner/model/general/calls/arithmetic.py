@@ -21,7 +21,6 @@ class Sum:
     def __init__(self, tree: ast.expr, tools: dict[type[ast.operator], Profile]) -> None:
         self._tree = tree
         self._tools = tools
-        self.first_tool = next(iter(tools.values()))
 
     def __str__(self) -> str:
         return ast.unparse(self._tree)
