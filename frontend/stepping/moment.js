@@ -7,6 +7,7 @@ import { drawValue, Values } from "./values.js";
 
 const EXCERPT_LINES = 4;
 const OUTPUT_LINES = 200;
+const CHECKS_FOLLOWED = "The checks came after this, and what they tried is not recorded.";
 
 const within = (call) => (call.function === "<module>" ? "at the top level" : `in ${call.function}`);
 
@@ -43,7 +44,7 @@ export class MomentView {
       gap && element("p", { className: "notice" }, gap),
       element("p", { className: "heading" }, heading),
       isLast && this.#run.ending && element("p", { className: "notice error" }, this.#run.ending.replaceAll("`", "")),
-      element("p", { className: "muted" }, changes),
+      element("p", { className: "muted" }, isLast && this.#run.was_checked ? `${changes} ${CHECKS_FOLLOWED}` : changes),
       this.#steps(at));
     this.#fill("excerpt", ...this.#excerpt(chosen === innermost(stop) ? stop.span : [chosen.line, chosen.line], chosen.file));
     this.#fill("calls", ...this.#calls(stop, chosen));

@@ -89,6 +89,7 @@ def as_json(report: Report, program: Program, original: Report | None) -> dict[s
             for number, (step, cause) in enumerate(zip(report.trace, timeline.causes, strict=False))
         ],
         "ending": report.message,
+        "was_checked": bool(original and len(original.checks) > 1 and original.checks[0].passed),
         "notes": list(_notes(report, timeline, original, has_differed)),
     }
 
@@ -134,7 +135,7 @@ def _notes(
 
 def _in_words(step: Step) -> str:
     match step:
-        case RequestStep(summary=""):
+        case RequestStep() if not step.summary:
             return f"request {step.number} is sent{', and refused' if step.refused else ''}"
         case RequestStep():
             return "a request is sent that is no model call"
@@ -144,7 +145,8 @@ def _in_words(step: Step) -> str:
             return f"the model's call of {step.name}"
         case ToolResultStep():
             return f"the {'error' if step.is_error else 'result'} from {step.name}"
-    return step.summary
+        case _:
+            return step.summary
 
 
 def _spans(code: str) -> dict[int, Span]:

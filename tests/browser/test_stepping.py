@@ -144,6 +144,19 @@ def test_on_a_phone_and_after_an_edit_the_line_is_in_the_panel(
     expect(bench.page.locator(".pane-switch")).to_contain_text("Lesson")
 
 
+def test_an_earlier_run_is_stepped_through_from_the_history(bench):
+    bench.run("first = 1")
+    bench.run("second = 2")
+    press(bench.page, "History")
+    dialog = bench.page.get_by_role("dialog")
+    dialog.locator("summary").last.click()
+    dialog.get_by_role("button", name="Step through").click()
+    stepper = Stepper(bench)
+    expect(stepper.slider).to_be_focused()
+    expect(stepper.panel.locator("mark")).to_contain_text("first = 1")
+    assert bench.code == "second = 2"
+
+
 def test_what_cannot_be_stepped_through_says_why(bench):
     bench.run("print(")
     press(bench.page, "Step through")

@@ -121,7 +121,8 @@ UNCHANGED_BY_LOOKING = {
         class Meta(type):
             __hash__, __eq__, __repr__ = told("hash"), told("eq"), told("repr")
             __getattr__ = told("getattr")
-        bases = (object, list, dict, str, int, float, tuple, set, bytes, Exception, collections.deque)
+        bases = (object, list, dict, str, int, float, tuple, set, bytes, Exception)
+        bases += (collections.deque,)
         things = [Meta("Spy", (base,), spies)() for base in bases]
         class Zone(datetime.tzinfo):
             __repr__ = utcoffset = told("zone")
@@ -131,7 +132,8 @@ UNCHANGED_BY_LOOKING = {
             def total(self) -> int: return told("total")()
         class Key:
             __repr__ = told("key")
-        others = [datetime.datetime(2026, 1, 1, tzinfo=Zone()), Model(), {Key(): 1}, type(things[0])]
+        others = [datetime.datetime(2026, 1, 1, tzinfo=Zone()), Model(), {Key(): 1}]
+        spy = type(things[0])
         print(len(things))
     """,
     "no iterator is used up": """
