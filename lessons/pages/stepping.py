@@ -1,7 +1,5 @@
 """A timeline as a learner steps through it."""
 
-import ast
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -19,16 +17,13 @@ from lessons.lab.values.report import (
     ToolResultStep,
     Verdict,
 )
-from lessons.lab.values.timeline import Call, Moment, Timeline
+from lessons.lab.values.timeline import Call, Moment, Span, Timeline
 
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
-# The first and the last line of a statement, or of a block's heading.
-Span = tuple[int, int]
-
 
 @dataclass
-class Stop:
+class _Stop:
     """Python passes to and fro over the lines of a long statement. A reader wants it once."""
 
     moment: Moment
@@ -39,17 +34,22 @@ class Stop:
     has_sent: bool
 
 
-def stops_in(timeline: Timeline, program: Program) -> tuple[list[Stop], list[int]]:
+def _stops_in(timeline: Timeline) -> tuple[list[_Stop], list[int]]:
     """And for each moment, the stop that it belongs to."""
-    spans = {name: _spans(code) for name, code in program.python.items()}
-    stops: list[Stop] = []
+    spans = {
+        (file, line): (first, last)
+        for file, statements in timeline.long_statements.items()
+        for first, last in statements
+        for line in range(first, last + 1)
+    }
+    stops: list[_Stop] = []
     places, lines = [], 0
     for moment in timeline.moments:
         left_out, lines = moment.lines - lines - (moment.event == "line"), moment.lines
         stack = [call for call in moment.stack if not call.function.endswith(_COMPREHENSIONS)]
         call = (stack := stack or moment.stack)[-1]
-        span = spans.get(call.file, {}).get(call.line, (call.line, call.line))
-        stop = Stop(moment, stack, span, max(left_out, 0), moment.event == "request")
+        span = spans.get((call.file, call.line), (call.line, call.line))
+        stop = _Stop(moment, stack, span, max(left_out, 0), moment.event == "request")
         is_inner = call is not moment.stack[-1]
         if stops and not stop.left_out and _goes_on(stops[-1], stop, is_inner):
             stops[-1].has_sent |= stop.has_sent
@@ -61,7 +61,7 @@ def stops_in(timeline: Timeline, program: Program) -> tuple[list[Stop], list[int
 
 def as_json(report: Report, program: Program, original: Report | None) -> dict[str, Any]:
     timeline = report.timeline or Timeline()
-    stops, places = stops_in(timeline, program)
+    stops, places = _stops_in(timeline)
     # A program that uses chance or the clock need not do the same again.
     theirs = original.trace if original and original.trace else report.trace
     pairs = zip(report.trace, theirs, strict=False)
@@ -94,7 +94,7 @@ def as_json(report: Report, program: Program, original: Report | None) -> dict[s
     }
 
 
-def _goes_on(last: Stop, stop: Stop, is_inner: bool) -> bool:
+def _goes_on(last: _Stop, stop: _Stop, is_inner: bool) -> bool:
     event, was = stop.moment.event, last.moment.event
     if is_inner and event in ("line", "return") and was != "line":
         return True
@@ -106,7 +106,7 @@ def _goes_on(last: Stop, stop: Stop, is_inner: bool) -> bool:
     return (event == "line" and is_long) or (is_inner and event in ("line", "return"))
 
 
-def _stop_as_json(stop: Stop) -> dict[str, Any]:
+def _stop_as_json(stop: _Stop) -> dict[str, Any]:
     fields = {"event", "value", "calls_left_out", "is_in_a_thread", "printed", "world"}
     return {
         **stop.moment.model_dump(include=fields),
@@ -147,32 +147,3 @@ def _in_words(step: Step) -> str:
             return f"the {'error' if step.is_error else 'result'} from {step.name}"
         case _:
             return step.summary
-
-
-def _spans(code: str) -> dict[int, Span]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return {}
-    spans = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.stmt) and not isinstance(node, ast.Match):
-            first, body = _first_line(node), getattr(node, "body", None)
-            last = _end_of_heading(node, body[0]) if body else node.end_lineno or first
-            spans |= dict.fromkeys(range(first, last + 1), (first, last))
-    return spans
-
-
-def _first_line(node: ast.stmt) -> int:
-    return min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-
-
-def _end_of_heading(node: ast.stmt, first_inside: ast.stmt) -> int:
-    ends = (getattr(part, "end_lineno", 0) for each in _heading(node) for part in ast.walk(each))
-    return max(min(max(ends, default=0), _first_line(first_inside) - 1), node.lineno)
-
-
-def _heading(node: ast.stmt) -> Iterator[ast.AST]:
-    blocks = ast.stmt | ast.ExceptHandler
-    return (part for part in ast.iter_child_nodes(node) if not isinstance(part, blocks))

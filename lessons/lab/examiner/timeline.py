@@ -14,6 +14,7 @@ from lessons.lab.examiner.output import Output
 from lessons.lab.examiner.responder import Responder
 from lessons.lab.examiner.setup import Setup
 from lessons.lab.examiner.shortening import chars_of, shortened
+from lessons.lab.examiner.statements import long_statements
 from lessons.lab.values.changes import ChangeStep
 from lessons.lab.values.report import Step, ToolCallStep, ToolResultStep
 from lessons.lab.values.timeline import Moment, Recording, Timeline, Value
@@ -100,6 +101,8 @@ class TimelineMaker:
             return Timeline()
         _link_tools(self._trace.steps, timeline)
         timeline.output = self._output.text()
+        trees = self._setup.places.trees
+        timeline.long_statements = {name: list(long_statements(trees[name])) for name in trees}
         timeline = shortened(timeline)
         for moment in timeline.moments:
             moment.printed = self._output.place_of(moment.printed, timeline.output)

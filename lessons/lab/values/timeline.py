@@ -16,6 +16,8 @@ _BRACKETS = {"list": ("[", "]"), "tuple": ("(", ")"), "set": ("{", "}"), "dict":
 
 Kind = Literal["plain", "text", "definition", "list", "dict", "object"]
 Event = Literal["line", "request", "return", "raise", "crash", "end"]
+# A first and a last line.
+Span = tuple[int, int]
 
 
 class Value(NamedTuple):
@@ -77,6 +79,8 @@ class Timeline(BaseModel):
     output: Text = ""
     # For each step of the trace, the moment that led to it.
     causes: list[int] = []
+    # By file.
+    long_statements: dict[str, list[Span]] = {}
 
     @property
     def lines_run(self) -> int:
