@@ -6,11 +6,13 @@ from uuid import uuid4
 
 from django import template
 from django.conf import settings
+from django.urls import reverse
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from lessons.lab.values.program import MAIN, Program
 from lessons.lab.values.source import LessonSource
+from lessons.libraries import store
 from lessons.pages import links
 from lessons.pages.setup import setup_of
 from lessons.runs.models import Run
@@ -56,6 +58,11 @@ def rules_for_files(source: LessonSource) -> str:
     """What the editor must know."""
     most = settings.SANDBOX.limits.program_files
     return _json({"given": source.given, "taken": list(source.world.paths), "most": most})
+
+
+@register.simple_tag
+def libraries_url() -> str:
+    return reverse("libraries", args=[store.version()])
 
 
 @register.simple_tag
