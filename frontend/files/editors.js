@@ -1,8 +1,9 @@
 /** The program in the page: an editor for each file, of which one is open. */
 
-import { python } from "@codemirror/lang-python";
 import { EditorView } from "@codemirror/view";
 
+import { Analyst } from "../assist/analyst.js";
+import { assistedPython } from "../assist/python.js";
 import { createEditor } from "../editor.js";
 import { MAIN, pack, toFields, unpack } from "./packing.js";
 
@@ -13,6 +14,7 @@ export class ProgramEditor {
   #files = new Map();
   #readOnly = new Map();
   #form;
+  #analyst;
   #onChange = [];
   #onOpen = [];
   #isReplacing = false;
@@ -21,8 +23,9 @@ export class ProgramEditor {
 
   constructor(form) {
     this.#form = form;
+    this.#analyst = new Analyst(form.dataset);
     const { code, files } = form.elements;
-    this.#files.set(MAIN, { box: code.parentElement, textarea: code, editor: createEditor(code) });
+    this.#files.set(MAIN, { box: code.parentElement, textarea: code, editor: createEditor(code, this.#python(code)) });
     for (const [name, text] of Object.entries(JSON.parse(files.value || "{}"))) this.#files.set(name, this.#newFile(name, text));
     this.text = this.#packed();
     this.follow(JSON.parse(form.dataset.fileRules));
@@ -104,6 +107,14 @@ export class ProgramEditor {
     return this.#files.get(name) ?? this.#readOnly.get(name);
   }
 
+  #python(textarea) {
+    return assistedPython(this.#analyst, () => {
+      const all = [...this.#readOnly, ...this.#files];
+      const [file] = all.find(([, other]) => other.textarea === textarea) ?? [];
+      return { file, files: Object.fromEntries(all.map(([name, other]) => [name, other.textarea.value])) };
+    });
+  }
+
   #packed() {
     return pack([...this.#files].map(([name, { textarea }]) => [name, textarea.value]));
   }
@@ -124,7 +135,7 @@ export class ProgramEditor {
   }
 
   #startEditor(name, { textarea }) {
-    const editor = createEditor(textarea, looksLikePython(name) ? python() : EditorView.lineWrapping);
+    const editor = createEditor(textarea, looksLikePython(name) ? this.#python(textarea) : EditorView.lineWrapping);
     if (name === this.#marked?.file) editor.markLine(this.#marked.line);
     return editor;
   }

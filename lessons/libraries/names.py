@@ -1,5 +1,6 @@
 """Which libraries the editor is told of. Nothing outside these is ever read."""
 
+import builtins
 import sys
 
 # What the lessons import, and the packages in which those keep their types.
@@ -42,3 +43,8 @@ def _library_of(package: str) -> str:
 
 LIBRARY_OF = {package: _library_of(package) for package in sorted(STANDARD | INSTALLED)}
 LIBRARIES = frozenset(LIBRARY_OF.values())
+
+
+def index() -> dict[str, object]:
+    """The library that holds each package, and the names that need no import."""
+    return {"packages": LIBRARY_OF, "builtins": [name for name in dir(builtins) if name != "_"]}

@@ -1,6 +1,5 @@
 """What the editor knows of the installed libraries. It is the same for everyone."""
 
-import builtins
 import gzip
 
 from django.conf import settings
@@ -8,8 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from lessons.libraries import store
-from lessons.libraries.names import LIBRARY_OF
+from lessons.libraries import names, store
 
 _FOR_GOOD = {"Cache-Control": "public, max-age=31536000, immutable"}
 
@@ -18,8 +16,7 @@ _FOR_GOOD = {"Cache-Control": "public, max-age=31536000, immutable"}
 def index(request: HttpRequest, version: str) -> HttpResponse:
     if version != store.version():  # The page was opened before an upgrade.
         return redirect("libraries", store.version())
-    names = [name for name in dir(builtins) if name != "_"]
-    return JsonResponse({"packages": LIBRARY_OF, "builtins": names}, headers=_FOR_GOOD)
+    return JsonResponse(names.index(), headers=_FOR_GOOD)
 
 
 @require_safe
