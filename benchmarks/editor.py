@@ -107,9 +107,14 @@ def slips(analysis: Analysis) -> None:
 def false_marks(analysis: Analysis) -> None:
     """On code that nobody here wrote, and that the marks were not tuned on."""
     site = Path(sysconfig.get_path("purelib"))
-    files = [file for name in ("django", "celery", "starlette") for file in (site / name).rglob("*.py")]
+    files = [
+        file for name in ("django", "celery", "starlette") for file in (site / name).rglob("*.py")
+    ]
     texts = [text for file in files if 0 < len(text := file.read_text()) < 100_000]
-    show("files of Django, Celery and Starlette with a mark", share([bool(analysis.problems(t)) for t in texts]))
+    show(
+        "files of Django, Celery and Starlette with a mark",
+        share([bool(analysis.problems(t)) for t in texts]),
+    )
 
 
 def compiles(text: str) -> bool:

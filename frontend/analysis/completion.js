@@ -21,6 +21,7 @@ export function complete(module, position) {
   const node = module.at(position);
   if (node.type === "String") return { from: node.from + node.text.search(/["']/) + 1, isString: true, options: once(inString(node)) };
   if (node.type !== "PropertyName" && node.type !== "VariableName") return null;
+  if (/\d/.test(module.source[node.from - 1])) return null;
   const isPrivate = node.text.startsWith("_");
   const isNew = node.binding && !["import", "variable"].includes(node.binding.kind);
   const found = isNew || node.previous?.type === "as" ? [] : forName(node);

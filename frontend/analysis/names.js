@@ -13,7 +13,10 @@ export const followImport = remembered((binding) => {
   if (binding.kind !== "import") return [binding];
   const module = imported(rootOf(binding.node), binding.from);
   if (!binding.member) return asBindings(module);
-  return module ? inModule(module, binding.member) : [];
+  if (!module) return [];
+  // A package's own `from . import path` means the submodule, whatever else it calls `path`.
+  const submodule = module === rootOf(binding.node) && module.modules.find(`${module.name}.${binding.member}`);
+  return submodule ? asBindings(submodule) : inModule(module, binding.member);
 });
 
 export function inModule(module, name, seen = new Set()) {

@@ -1,11 +1,13 @@
 /** The first syntax error in a file, in a beginner's words. Like Python, it looks no further. */
 
+import { isBeyondLezer } from "./grammar.js";
 import { problem, readLines } from "./lines.js";
 import { argumentsOf, parametersOf, split } from "./tree.js";
 
 const BLOCKS = ["if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class"];
 const FOLLOWS = { elif: ["if", "elif"], else: ["if", "elif", "for", "while", "except"], except: ["try", "except"], finally: ["try", "except", "else"] };
 const FROM_OTHER_LANGUAGES = { "&&": "and", "||": "or", "===": "==", "!==": "!=", "=>": ">=", "=<": "<=" };
+const UNFINISHED = "This line ends before it is complete.";
 const NOT_TARGETS = ["CallExpression", "Number", "String", "FormatString", "BinaryExpression", "Boolean", "None"];
 
 export function syntaxProblem(module) {
@@ -72,6 +74,7 @@ function inLine(line) {
     if (text === "!" && !next?.text.startsWith("=")) return here(tokens[index], "In Python, ! is written not.");
   }
   if (keyword === "else" && tokens[1]?.text === "if") return here({ from: tokens[0].from, to: tokens[1].to }, "In Python, else if is written elif.");
+  if (keyword === "print" && /^(?!(if|in|is|and|or|not)$)[\w"]/.test(tokens[1]?.text ?? "")) return here(tokens[0], "print needs brackets: print(…).");
   if (!BLOCKS.includes(keyword)) return undefined;
   const outside = tokens.filter(({ depth }) => !depth);
   const sign = outside.find(({ text }) => text === ":" || text === "=");
@@ -79,19 +82,6 @@ function inLine(line) {
   if (!outside.some(({ text }) => text === ":")) return here(last, `A line that begins with ${keyword} needs a colon at its end.`);
   return keyword === "elif" && tokens[1].text === ":" ? here(tokens[0], "An elif needs a test. For every other case, write else.") : undefined;
 }
-
-/** Right Python that Lezer's grammar lacks. A line that has any of it is given the benefit of the doubt. */
-const BEYOND_LEZER = [
-  /\byield( [)\]=;]|$)/,
-  /^(async )?with .*\bas ([([]|\w+ [.[])/,
-  /^@ (?!\w+( \. \w+)*( \(.*\))?$)/,
-  /\blambda [^:]*\//,
-  /^(async )?for .*\bin (.*, )?\*/,
-  /^(match|case) .*:/,
-  /[[:] \*|\[.*, \* /,
-  /^print (?![\w"])/,
-  /\bfor .*\* \w+.* in /,
-];
 
 function inTree(module, lines) {
   const lineAt = (position) => lines.findLastIndex(({ tokens }) => tokens[0].from <= position);
@@ -105,13 +95,25 @@ function inTree(module, lines) {
   // After its first error Lezer guesses, so nothing later is trusted.
   const index = lineAt(error.from);
   const { tokens } = lines[index] ?? {};
-  if (!tokens || error.from > tokens.at(-1).to || BEYOND_LEZER.some((form) => form.test(tokens.map(({ text }) => text).join(" ").slice(0, 2000)))) return [];
+  if (!tokens || error.from > tokens.at(-1).to || isBeyondLezer(tokens)) return [];
+  // It may notice only as the next line begins.
+  const earlier = error.from === tokens[0].from && lines[index - 1]?.tokens;
+  if (earlier && isBeyondLezer(earlier)) return [];
+  if (earlier && /^([-+*/%.=<>]|and|or|not|in|[=!<>]=)$/.test(earlier.at(-1).text) && earlier.at(-2)?.text !== ".") return [placed(earlier.at(-1), UNFINISHED)];
+  const format = error.parent.closest("FormatString");
+  if (format?.text.includes(":=")) return [];
+  if (format) return [placed(tokens.find(({ to }) => to > format.from), "In an f-string, each { needs a value and then a }. To show a brace itself, write it twice.")];
   const token = tokens.find(({ to }) => to > error.from);
-  if (!token) return [placed(tokens.at(-1), "This line ends before it is complete.")];
+  if (!token) return [placed(tokens.at(-1), UNFINISHED)];
   const before = tokens[tokens.indexOf(token) - 1];
   const lacksComma = token.depth && /^[\w"\])}]/.test(before.text) && /^[\w"{]/.test(token.text);
   if (lacksComma) return [placed(before, "A comma may be missing after this.")];
   return [placed(token, `Python does not expect ${token.text === '"' ? "a string" : token.text} here. Something before it may be missing.`)];
+}
+
+function hasLoneBrace({ children, source, from, to }) {
+  const words = [...children, { from: to }].map((child, index) => source.slice(children[index - 1]?.to ?? from, child.from));
+  return words.some((text) => text.replaceAll("}}", "").includes("}"));
 }
 
 /** Pairs of a node and a message, for what Lezer accepts and Python does not. */
@@ -131,7 +133,7 @@ function misplaced(module) {
     ...each("ContinueStatement", isOutsideLoop, "continue works only inside a loop. Check this line's indentation."),
     ...each("AwaitExpression", isOutsideAsync, "await works only inside a function that begins with async def."),
     ...["ForStatement", "WithStatement"].flatMap((type) => each(type, (node) => node.child("async") && isOutsideAsync(node), "This works only inside a function that begins with async def.")),
-    ...each("PrintStatement", (node) => /^print\s+(?!(if|in|is|and|or|not)\b)[\w"']/.test(node.text), "print needs brackets: print(…)."),
+    ...module.all("FormatString").filter(hasLoneBrace).map((node) => [node, "This f-string has a } with no { before it. To show a brace itself, write it twice."]),
     ...targets.filter(({ type }) => NOT_TARGETS.includes(type)).map((node) => [node, "This cannot be given a value with =. To compare two things, write ==."]),
     ...calls.flatMap(afterKeyword).map(({ value }) => [value, "An argument with no name cannot come after one with a name. Name it, or move it forward."]),
     ...calls.flatMap(repeated).map(({ nodes, keyword }) => [nodes[0], `${keyword} is given twice in this call.`]),

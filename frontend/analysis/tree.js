@@ -2,6 +2,8 @@
 
 import { parser } from "@lezer/python";
 
+import { forLezer } from "./grammar.js";
+
 class Node {
   children = [];
 
@@ -55,10 +57,11 @@ class Node {
 export function parse(source) {
   const root = Object.assign(new Node("Script", 0, source.length, null, source), { errors: [] });
   let parent = root;
-  parser.parse(source).iterate({
+  parser.parse(forLezer(source)).iterate({
     enter({ type, name, from, to }) {
       if (type.isTop) return true;
       const node = new Node(name, from, to, parent, source);
+      if (name === "Number" && node.text === "yield") node.type = "YieldExpression";
       if (type.isError) root.errors.push(node);
       if (type.isError || name === "Comment") return false;
       node.index = parent.children.push(node) - 1;

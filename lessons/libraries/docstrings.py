@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 _LONGEST = 320
 # Written in C, a function often begins with its signature. Others begin with a link or a notice.
-_NOT_PROSE = re.compile(r'[\w.]+\(.*\)( *-+>.*)?$|[\w.]+\([^)]*$|!!!|Usage docs|Args:|\.\. |--$')
+_NOT_PROSE = re.compile(r"[\w.]+\(.*\)( *-+>.*)?$|[\w.]+\([^)]*$|!!!|Usage docs|Args:|\.\. |--$")
 _LINK = re.compile(r"\[([^\]]+)\](\([^)]*\)|\[[^\]]*\])")
 
 

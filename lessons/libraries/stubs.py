@@ -19,7 +19,9 @@ _TYPE_MAKERS = ("TypeVar", "TypeAliasType", "NewType", "ParamSpec")
 def stub_of(source: str, module: object = None) -> str:
     """A `.pyi` file has no docstrings. They are then taken from `module`, the real thing."""
     tree = ast.parse(source)
-    return ast.unparse(ast.Module([*_docstring(_doc(tree, module)), *_reduce(tree.body, module)], []))
+    return ast.unparse(
+        ast.Module([*_docstring(_doc(tree, module)), *_reduce(tree.body, module)], [])
+    )
 
 
 def _reduce(body: list[ast.stmt], owner: object) -> Iterator[ast.stmt]:
@@ -102,7 +104,9 @@ def _sets_attributes(function: Function) -> Iterator[ast.Assign | ast.AnnAssign]
 
 def _doc(node: Function | ast.ClassDef | ast.Module, real: object) -> str:
     written = getattr(real, "__doc__", None) if real is not None else None
-    return ast.get_docstring(node) or (inspect.cleandoc(written) if isinstance(written, str) else "")
+    return ast.get_docstring(node) or (
+        inspect.cleandoc(written) if isinstance(written, str) else ""
+    )
 
 
 def _docstring(text: str, parameters: list[str] | None = None) -> list[ast.stmt]:

@@ -51,7 +51,9 @@ class Analysis:
     def complete(self, text, files=None, file="main.py"):
         """The labels, in the order of the list before a letter is typed."""
         options = (self.ask("complete", text, files, file) or {}).get("options", [])
-        return [o["label"] for o in sorted(options, key=lambda o: (-o["boost"], o["label"].lower()))]
+        return [
+            o["label"] for o in sorted(options, key=lambda o: (-o["boost"], o["label"].lower()))
+        ]
 
     def problems(self, text, files=None, file="main.py"):
         """Pairs of the marked text and the message."""

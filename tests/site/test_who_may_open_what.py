@@ -27,6 +27,7 @@ VISITOR = [
     "/",
     "/glossary/",
     "/healthz",
+    "/libraries/*",
     "/playground/",
     "/search/",
     "/shared/*",
