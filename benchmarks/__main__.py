@@ -2,6 +2,7 @@
 
 import sys
 
+from benchmarks.editor import editor
 from benchmarks.grading import course, memory, speed, steps
 from benchmarks.load import load
 from benchmarks.measuring import machine
@@ -12,7 +13,8 @@ from lessons.lab.worker.grader import Grader
 from lessons.sandbox.config import Config
 
 PARTS = {
-    part.__name__: part for part in (speed, steps, site, memory, course, streams, stored, load)
+    part.__name__: part
+    for part in (speed, steps, site, memory, course, streams, stored, load, editor)
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

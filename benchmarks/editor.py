@@ -84,7 +84,7 @@ def completions(analysis: Analysis) -> None:
         for kind, each in hits.items():
             show(f"{kind} offered, {label}", share(each))
     times = analysis.times
-    show("a completion: median / p95", f"{statistics.median(times):.0f} / {p95(times):.0f} ms")
+    show("processor time for a completion: median / p95", f"{statistics.median(times):.0f} / {p95(times):.0f} ms")
 
 
 def slipped() -> Iterator[str]:

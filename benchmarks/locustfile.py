@@ -34,6 +34,7 @@ class Learner(FastHttpUser):
         self.headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
         self.form = {"csrfmiddlewaretoken": cookies["csrftoken"]}
         self.read()
+        gevent.spawn(self.fetch_stubs)
 
     @task
     def work(self) -> None:
@@ -54,6 +55,18 @@ class Learner(FastHttpUser):
         page = self.client.get(LESSON, name="page", headers=self.headers.copy()).text or ""
         if found := re.search(r'data-user="(\d+)" data-version="(\d+)"', page):
             self.form["user"], self.version = found.groups()
+        if found := re.search(r'data-libraries-url="([^"]+)"', page):
+            self.libraries = found[1]
+
+    def fetch_stubs(self) -> None:
+        """What the editor asks for on a browser's first visit. After that it has them cached."""
+        for path in ("", "builtins.json", "anthropic.json", "sqlite3.json", "json.json"):
+            for tries in range(1, 31):
+                headers = {**self.headers, "Accept-Encoding": "gzip"}
+                response = self.client.get(self.libraries + path, name="stubs", headers=headers)
+                if response.status_code != 202:
+                    break
+                gevent.sleep(tries / 2)
 
     def type(self, code: str) -> None:
         saved = self.post("draft/", "save", code=code, version=self.version)

@@ -38,8 +38,8 @@ function forName(node) {
   const { parent } = node;
   if (parent.type === "ImportStatement") return inImport(node);
   if (node.type === "PropertyName") return members(typeOf(parent.children[0]), parent.children[0].text === "self");
-  if (parent.type === "Decorator" && node.previous.type === ".") return members(typeOfWords(wordsUpTo(node.previous)));
-  const beginsArgument = parent.type === "ArgList" && ["(", ","].includes(node.previous.type);
+  if (parent.type === "Decorator" && node.previous?.type === ".") return members(typeOfWords(wordsUpTo(node.previous)));
+  const beginsArgument = parent.type === "ArgList" && ["(", ","].includes(node.previous?.type);
   return [...(beginsArgument ? keywordArguments(node) : []), ...inScope(node)];
 }
 

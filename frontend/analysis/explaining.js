@@ -86,7 +86,7 @@ function meaningOf(node) {
     return parent.type === "MemberExpression" ? { bindings: from(typeOf(parent.children[0])), type: typeOf(parent) } : {};
   }
   if (parent.type === "Decorator") return { type: typeOfWords(wordsUpTo(node)) };
-  if (parent.type !== "ImportStatement" || node.previous.type === "as") {
+  if (parent.type !== "ImportStatement" || node.previous?.type === "as") {
     return { bindings: node.binding ? followImport(node.binding) : bindingsOf(node), type: typeOf(node) };
   }
   const { isMember, path } = modulePathBefore(node);

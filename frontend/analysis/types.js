@@ -58,6 +58,7 @@ export function substitute(type, solved, isFinal = false) {
 
 /** The type variables in a type, in the order in which they appear. */
 export function variablesIn(type) {
+  step();
   const parts = (value) => value.items ?? value.args ?? [value.of ?? value.returns ?? []];
   return [...new Set(type.flatMap((value) => (value.kind === "variable" ? value.binding : parts(value).flatMap(variablesIn))))];
 }

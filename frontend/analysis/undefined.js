@@ -11,7 +11,7 @@ const MOST = 20;
 function isUse(node) {
   const { type } = node.parent;
   if (node.binding || isKeyword(node) || type === "ImportStatement" || type === "ScopeStatement") return false;
-  return type === "Decorator" ? node.previous.type === "At" : type !== "KeywordPattern";
+  return type === "Decorator" ? node.previous?.type === "At" : type !== "KeywordPattern";
 }
 
 const expectsNameError = (node) => /\bexcept\b.*\bNameError\b/.test(node.closest("TryStatement")?.text);

@@ -57,7 +57,7 @@ def _imported(path: Path) -> object:
 
 
 def main(library: str, destination: str) -> None:
-    os.nice(19)
+    os.nice(5)  # Behind the site, but not so far that a busy site never gets its stubs.
     resource.setrlimit(resource.RLIMIT_CPU, (_PROCESSOR_SECONDS, _PROCESSOR_SECONDS))
     warnings.simplefilter("ignore")
     unfinished = Path(f"{destination}.part")

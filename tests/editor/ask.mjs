@@ -14,10 +14,11 @@ const libraries = new Libraries();
 libraries.addIndex(await read());
 for (let question = await read(); question; question = await read()) {
   for (;;) {
-    const began = performance.now();
+    const began = process.cpuUsage();
     const found = answer(question, libraries);
     if (!libraries.wanted.size) {
-      write({ found, ms: performance.now() - began });
+      const { user, system } = process.cpuUsage(began);
+      write({ found, ms: (user + system) / 1000 });
       break;
     }
     for (const wanted of libraries.wanted) {
