@@ -1,11 +1,14 @@
-"""How often the editor offers the name that a solution has, and how its marks agree with Python."""
+"""What the editor costs the site, how often it offers the right name, and how well it marks."""
 
 import ast
 import io
+import os
 import random
 import re
 import shutil
 import statistics
+import subprocess
+import sys
 import sysconfig
 import tempfile
 import tokenize
@@ -13,25 +16,62 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+import httpx
+import psutil
+
 from benchmarks.measuring import p95, show
 from lessons.catalog.folders import BUNDLED_COURSE, read_course
 from lessons.lab.worker.grader import Grader
 from tests.editor.analysis import CURSOR, Analysis
+from tests.support.site import Site
+from tests.support.waiting import eventually
 
 # The analysis was mended where it missed in these tracks. Its misses in the others were not read.
 TUNED_ON = {"tool-use", "pydantic-ai", "mcp"}
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 SLIPS = 2000
+FIRST_VISIT = ("", "builtins.json", "anthropic.json", "sqlite3.json", "json.json")
+VISITS = 100
 
 Files = dict[str, str]
 
 
 def editor(grader: Grader) -> None:
+    server_cost()
+    if not (node := shutil.which("node")):
+        show("the editor's analysis", "needs Node")
+        return
+    with tempfile.TemporaryDirectory() as folder, Analysis(node, Path(folder)) as analysis:
+        completions(analysis)
+        slips(analysis)
+        false_marks(analysis)
+
+
+def server_cost() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        with Analysis(shutil.which("node"), Path(folder)) as analysis:
-            completions(analysis)
-            slips(analysis)
-            false_marks(analysis)
+        for library in ("builtins", "anthropic", "openai", "pydantic_ai", "numpy"):
+            file = Path(folder) / library
+            writer = subprocess.Popen(
+                [sys.executable, "-m", "lessons.libraries.writer", library, file]
+            )
+            *_, used = os.wait4(writer.pid, 0)
+            figure = f"{used.ru_utime + used.ru_stime:.1f} s, {file.stat().st_size // 1024} KiB"
+            show(f"writing the stubs of {library}: processor time, size", figure)
+        with (
+            Site(Path(folder), WEB_PROCESSES="1") as site,
+            httpx.Client(base_url=site.url) as client,
+        ):
+            base = client.get("/libraries/current/").headers["Location"]
+
+            def visit() -> bool:
+                return all(client.get(base + path).status_code == 200 for path in FIRST_VISIT)
+
+            eventually(visit)
+            web = psutil.Process(site.process.pid)
+            before = sum(web.cpu_times()[:2])
+            assert all(visit() for _ in range(VISITS))
+            each = (sum(web.cpu_times()[:2]) - before) * 1000 / VISITS
+            show("processor time for a browser's first visit to start-return", f"{each:.0f} ms")
 
 
 def solutions(is_tuned_on: bool) -> Iterator[tuple[Files, str]]:
@@ -84,7 +124,10 @@ def completions(analysis: Analysis) -> None:
         for kind, each in hits.items():
             show(f"{kind} offered, {label}", share(each))
     times = analysis.times
-    show("processor time for a completion: median / p95", f"{statistics.median(times):.0f} / {p95(times):.0f} ms")
+    show(
+        "processor time for a completion: median / p95",
+        f"{statistics.median(times):.0f} / {p95(times):.0f} ms",
+    )
 
 
 def slipped() -> Iterator[str]:

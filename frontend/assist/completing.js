@@ -1,11 +1,15 @@
 /** Completion from the analysis, or from the file's own names when that has no answer. */
 
 import { localCompletionSource, pythonLanguage } from "@codemirror/lang-python";
+import { EditorView } from "@codemirror/view";
 
 import { note } from "./notes.js";
 
 const NAME = /^[\p{XID_Continue}]*$/u;
 const IN_STRING = /^[\w.:-]*$/;
+
+/** A long list scrolls, and what scrolls must be able to take the focus. */
+const focusableList = EditorView.updateListener.of(({ view }) => view.dom.querySelector("[role=listbox]")?.setAttribute("tabindex", "0"));
 
 export function completing(ask) {
   async function source(context) {
@@ -24,5 +28,5 @@ export function completing(ask) {
     };
     return { from, validFor, options: options.map((option) => ({ ...option, info })) };
   }
-  return pythonLanguage.data.of({ autocomplete: source });
+  return [pythonLanguage.data.of({ autocomplete: source }), focusableList];
 }

@@ -1,4 +1,4 @@
-"""Keeps each library's stubs in a file, which a process of its own writes when it is first wanted."""
+"""Keeps each library's stubs in a file, which another process writes when it is first wanted."""
 
 import fcntl
 import hashlib

@@ -56,36 +56,34 @@ def test_a_visitor_writes_a_call_with_the_editors_help(open_browser, site, audit
     expect(page.locator(".cm-completionInfo")).to_contain_text("Send a structured list")
     expect_on_screen(page)
     audit(page)
-    page.screenshot(path=f"/tmp/editor/a{width}.png")
 
     keys.press("Tab")
     keys.type("(max_t")
     offered(page, "max_tokens=")
-    page.wait_for_timeout(600); page.screenshot(path=f"/tmp/editor/b{width}.png")
     keys.press("Tab")
     expect(page.locator(".signature strong")).to_have_text("max_tokens")
     expect(page.locator(".signature")).to_contain_text("The maximum number of tokens")
     expect_on_screen(page)
     audit(page)
-    page.screenshot(path=f"/tmp/editor/c{width}.png")
 
     keys.type("9)\nreply.content[0].")
     offered(page, "citations")
     expect_on_screen(page)
     audit(page)
-    page.screenshot(path=f"/tmp/editor/e{width}.png")
     keys.type("te")
     offered(page, "text")
     expect(page.locator(".signature")).to_have_count(0)
     keys.press("Enter")
-    assert visitor.code == f"{START}reply = client.messages.create(max_tokens=9)\nreply.content[0].te\n"
+    assert (
+        visitor.code
+        == f"{START}reply = client.messages.create(max_tokens=9)\nreply.content[0].te\n"
+    )
 
     keys.type("print(rpely)")
     keys.press("F8")
     expect(page.locator(".editor-note")).to_have_text("rpely is not defined. Did you mean reply?")
     expect_on_screen(page)
     audit(page)
-    page.screenshot(path=f"/tmp/editor/d{width}.png")
 
 
 def test_a_name_is_explained_under_the_mouse_and_by_a_key_and_always_as_text(visitor):
@@ -117,6 +115,7 @@ def test_a_line_is_marked_once_it_is_left_and_the_keys_go_through_the_marks(visi
         expect(marks).to_have_text(["one"])
     keys.type("pass\n")
     expect(marks).to_have_text(["one", "two"])
+    expect(marks.first).to_have_css("text-decoration-style", "wavy")
 
     for key, line in (("F8", "Line 1: one"), ("F8", "Line 2: two"), ("Shift+F8", "Line 1: one")):
         keys.press(key)

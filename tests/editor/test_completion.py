@@ -37,7 +37,8 @@ OFFERED = [
     ),
     (
         OPENAI
-        + "for c in client.chat.completions.create(model='m', messages=[], stream=True):\n    c.choices[0].‸",
+        + "for c in client.chat.completions.create(model='m', messages=[], stream=True):"
+        + "\n    c.choices[0].‸",
         "delta",
     ),
     (OPENAI + "client.responses.create().‸", "output_text"),
@@ -56,7 +57,8 @@ OFFERED = [
     (AGENT + "Plan.model_validate_json('').‸", "city"),
     (AGENT + "from pydantic import Field\nField(‸)", "description="),
     (
-        "from mcp import Client\nasync def go():\n    async with Client(1) as c:\n        (await c.list_tools()).tools[0].‸",
+        "from mcp import Client\nasync def go():\n    async with Client(1) as c:\n"
+        "        (await c.list_tools()).tools[0].‸",
         "description",
     ),
     ("import numpy as np\nnp.linalg.‸", "norm"),
@@ -77,7 +79,8 @@ OFFERED = [
     ("next(word for word in 'a b'.split()).‸", "upper"),
     ("order = {'status': 'sent'}\norder['‸']", "status"),
     (
-        "class Cart:\n    def __init__(self):\n        self._items = []\n    def add(self):\n        self.‸",
+        "class Cart:\n    def __init__(self):\n        self._items = []\n"
+        "    def add(self):\n        self.‸",
         "_items",
     ),
     ("def f(first):\n    second = 1\n    ‸", "first"),

@@ -4,7 +4,17 @@ from lessons.catalog.folders import find_lesson
 from tests.editor.analysis import CURSOR
 
 LESSONS = ("start-return", "guardrail", "ask-first", "several-servers")
-PIECES = [*"()[]{}:,.=@*'\"\n\\", " as ", " in ", " for ", "lambda ", "import ", "def ", "class ", ""]
+PIECES = [
+    *"()[]{}:,.=@*'\"\n\\",
+    " as ",
+    " in ",
+    " for ",
+    "lambda ",
+    "import ",
+    "def ",
+    "class ",
+    "",
+]
 ROUNDS = 300
 
 
