@@ -4,16 +4,17 @@ import asyncio
 import logging
 
 from lessons.lab.learner.mcp_notes import note_every_server
+from lessons.lab.learner.warming import use_clients
 
 
 def use_libraries() -> None:
     """The environment must lead the SDKs to a practice model, and MCP_URL to a server."""
     handlers, level = logging.root.handlers[:], logging.root.level
-    _use_numpy()
-    _use_opentelemetry()
     for _ in range(2):
+        _use_numpy()
+        _use_opentelemetry()
         asyncio.run(_use_mcp())
-    asyncio.set_event_loop_policy(None)
+    use_clients()
     # Making a server sets logging up, which a new interpreter would not have done.
     logging.root.handlers[:] = handlers
     logging.root.setLevel(level)

@@ -6,15 +6,18 @@ import unittest  # noqa: F401 - for the tests that an examiner has run
 import warnings
 import zoneinfo
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
 
 from pydantic import BaseModel
 
-from lessons.lab.values.conversation import Conversation, Reply, say
+from lessons.lab.values.conversation import Conversation, Refusal, Reply, say
 
 # Python specialises a function's bytecode over its first calls, and children inherit the result.
 _ROUNDS = 2
 _AGENT_MODELS = ("anthropic:claude-haiku-4-5", "openai:gpt-5.4-mini", "openai-chat:gpt-5.4-mini")
+_REFUSED = "Refuse this."
 # A program may import these, and only one that does should pay for them.
 _LEFT_COLD = ("dotenv", "httpx", "numpy")
 # ZoneInfo's cache keeps a zone for as long as anything else does.
@@ -38,13 +41,20 @@ def without_optional_libraries() -> Iterator[None]:
 def use_libraries() -> None:
     """The environment must lead the SDKs to a practice model that answers as `reply` does."""
     _ignore_retired_models()
+    _share_one_tls_context()
     _zones.extend(map(zoneinfo.ZoneInfo, zoneinfo.available_timezones()))
     for _ in range(_ROUNDS):
-        _use_anthropic()
-        _use_openai()
         _use_fastapi()
         for model in _AGENT_MODELS:
             asyncio.run(_use_pydantic_ai(model))
+        use_clients()
+
+
+def use_clients() -> None:
+    """Do this last: many imports empty the caches that `isinstance` keeps for abstract classes."""
+    _use_anthropic()
+    _use_openai()
+    asyncio.run(_use_async_clients())
     # `asyncio.run` leaves word that this thread has no loop, which a new interpreter would not.
     asyncio.set_event_loop_policy(None)
 
@@ -57,7 +67,16 @@ def _ignore_retired_models() -> None:
     warnings.filterwarnings("ignore", "The model .* is deprecated", DeprecationWarning)
 
 
+def _share_one_tls_context() -> None:
+    """Each HTTP client would make its own, which is slow, and no program can reach a TLS server."""
+    import httpcore2
+
+    httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)
+
+
 def reply(chat: Conversation) -> Reply:
+    if chat.question == _REFUSED:
+        raise Refusal("It is refused.")
     return say("It is warm.") if chat.results else chat.call("measure", place="here")
 
 
@@ -75,7 +94,13 @@ def _use_anthropic() -> None:
         messages.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id}]})
         client.messages.create(model="m", max_tokens=99, tools=tools, messages=messages)
         with client.messages.stream(model="m", max_tokens=99, messages=messages) as stream:
-            stream.get_final_message()
+            stream.get_final_message().content[0].model_dump()
+        client.messages.count_tokens(model="m", messages=messages)
+        asked.to_dict()
+        # The SDK builds the types of an error's details at the first one, in about 50 ms.
+        for create in (client.messages.create, client.beta.messages.create):
+            with suppress(anthropic.BadRequestError):
+                create(model="m", max_tokens=99, messages=[{"role": "user", "content": _REFUSED}])
 
         @anthropic.beta_tool
         def measure(place: str) -> str:
@@ -98,13 +123,39 @@ def _use_openai() -> None:
     import openai
 
     with openai.OpenAI() as client:
-        client.chat.completions.create(
+        completion = client.chat.completions.create(
             model="m",
             messages=[{"role": "user", "content": "How warm is it?"}],
             tools=[{"type": "function", "function": {"name": "measure"}}],
         )
+        completion.choices[0].message.model_dump()
         client.responses.create(model="m", input="How warm is it?")
         client.responses.parse(model="m", input="How warm is it?", text_format=Reading)
+        tools: Any = [openai.pydantic_function_tool(Reading, name="measure")]
+        asked = client.responses.parse(model="m", input="How warm is it?", tools=tools)
+        call: Any = asked.output[0]
+        result: Any = {"type": "function_call_output", "call_id": call.call_id, "output": "warm"}
+        client.responses.parse(model="m", input=[call, result], tools=tools)
+        with suppress(openai.BadRequestError):
+            client.responses.create(model="m", input=_REFUSED)
+
+
+async def _use_async_clients() -> None:
+    import anthropic
+    import openai
+
+    async with anthropic.AsyncAnthropic() as client:
+        request: Any = {
+            "model": "m",
+            "max_tokens": 99,
+            "tools": [{"name": "measure", "input_schema": {"type": "object"}}],
+            "messages": [{"role": "user", "content": "How warm is it?"}],
+        }
+        await client.messages.create(**request)
+        async with client.messages.stream(**request) as stream:
+            await stream.get_final_message()
+    async with openai.AsyncOpenAI() as other:
+        await other.responses.create(model="m", input="How warm is it?")
 
 
 def _use_fastapi() -> None:
