@@ -110,6 +110,10 @@ class Launcher:
     def activity(self, process: Process) -> Activity:
         return Activity(**self._ask({"do": "measure", "pid": process.pid}))
 
+    def is_idle(self, process: Process) -> bool:
+        """Whether all its threads were asleep at one moment."""
+        return bool(self._ask({"do": "look", "pid": process.pid})["is_idle"])
+
     def end(self, process: Process) -> Exit:
         return Exit(**self._ask({"do": "end", "pid": process.pid}))
 
@@ -149,6 +153,8 @@ def _serve(
                 channel.send({})
             case {"do": "measure", "pid": pid} if pid in started:
                 channel.send({"cpu_seconds": cpu_seconds(pid), "is_asleep": states.is_asleep(pid)})
+            case {"do": "look", "pid": pid} if pid in started:
+                channel.send({"is_idle": _is_idle(pid, states)})
             case {"do": "end", "pid": pid} if pid in started:
                 os.kill(pid, signal.SIGKILL)
                 _, status, usage = os.wait4(pid, 0)
@@ -158,6 +164,12 @@ def _serve(
                 channel.send({"refused": f"A run may start its program {MAX_STARTS} times."})
         for descriptor in descriptors:
             os.close(descriptor)
+
+
+def _is_idle(pid: int, states: ThreadStates) -> bool:
+    """Threads are looked at one by one, so only two looks with no work between them are sure."""
+    spent = cpu_seconds(pid)
+    return states.is_asleep(pid) and states.is_asleep(pid) and cpu_seconds(pid) == spent
 
 
 def _fork_program(

@@ -141,3 +141,24 @@ def test_a_program_that_sleeps_for_ever_is_stopped_at_its_line(run):
     report = run("import time\nwhile True:\n    time.sleep(60)")
     assert (report.verdict, report.line) == (Verdict.STOPPED, 3)
     assert "2,000 waits" in report.message
+
+
+def test_waits_that_another_thread_ends_take_no_time_and_do_not_count(run):
+    report = run("""
+    import queue, threading, time
+
+    there, back, began = queue.Queue(), queue.Queue(), time.monotonic()
+
+    def echo():
+        for _ in range(2500):
+            back.put(there.get(timeout=100))
+
+    threading.Thread(target=echo).start()
+    for number in range(2500):
+        there.put(number)
+        back.get(timeout=100)
+    time.sleep(30)
+    print(round(time.monotonic() - began))
+    """)
+    assert report.output == "30\n"
+    assert waits(report) == [(30, False)]

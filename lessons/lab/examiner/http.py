@@ -81,6 +81,8 @@ class HttpServer:
         self._clients: set[_Client] = set()
         # How many times something was ready.
         self.events = 0
+        # How many times a client was sent something.
+        self.writes = 0
         self.url = f"http://{address[0]}:{address[1]}"
 
     @property
@@ -141,10 +143,12 @@ class HttpServer:
         self._selector.register(connection, client.events, on_ready)
 
     def _attend(self, client: "_Client", work: Callable[[], bool]) -> None:
+        writes = client.writes
         try:
             is_open = work()
         except (h11.ProtocolError, ConnectionError):
             is_open = False
+        self.writes += client.writes - writes
         if is_open:
             key = self._selector.get_key(client.socket)
             self._selector.modify(client.socket, client.events, key.data)
@@ -168,6 +172,7 @@ class _Client:
         # While a response pauses: within how many seconds it wants to go on.
         self.pause: float | None = None
         self.hold: Hold | None = None
+        self.writes = 0
         self.on_abandoned: Callable[[], None] = lambda: None
         self._handler = handler
         self._http = h11.Connection(h11.SERVER)
@@ -228,6 +233,7 @@ class _Client:
             try:
                 while self._unsent:
                     self._unsent = self._unsent[self.socket.send(self._unsent) :]
+                    self.writes += 1
             except BlockingIOError:
                 return False
             match next(response, None):
@@ -249,11 +255,16 @@ class _Client:
                 yield answer.hold
                 yield from self._on_the_wire(answer.answer)
             case Gradual():
-                yield self._encode(self._head(200, answer.headers))
+                # The chunks between two pauses go in one write, which wakes the client once.
+                ready: list[h11.Event] = [self._head(200, answer.headers)]
                 for part in answer.parts:
-                    yield self._encode(h11.Data(data=part)) if isinstance(part, bytes) else part
-                if not answer.is_broken:
-                    yield self._encode(h11.EndOfMessage())
+                    if isinstance(part, bytes):
+                        ready.append(h11.Data(data=part))
+                    else:
+                        yield self._encode(*ready)
+                        ready.clear()
+                        yield part
+                yield self._encode(*ready, *([] if answer.is_broken else [h11.EndOfMessage()]))
             case _:
                 body = answer.body
                 head = self._head(

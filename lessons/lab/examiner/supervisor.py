@@ -68,6 +68,7 @@ class Supervisor:
         self._watch(self._process.stacks, self._give_up)
         if timekeeper:
             timekeeper.forget_question()
+            self._watch(self._process.clock.socket, self._process.clock.fill)
 
     @property
     def has_ended(self) -> bool:
@@ -117,8 +118,11 @@ class Supervisor:
 
     def _turn(self) -> float:
         if self._timekeeper:
-            return self._timekeeper.turn(self.server, self._process.clock, self.activity)
+            return self._timekeeper.turn(self.server, self._process.clock, self._is_idle)
         return self.server.turn(self._clock.until_next_look)
+
+    def _is_idle(self) -> bool:
+        return self._cell.launcher.is_idle(self._process)
 
     def _own_share(self, seconds: float) -> float:
         now = self.activity()

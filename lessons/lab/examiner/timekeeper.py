@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from lessons.lab.examiner import stops
 from lessons.lab.examiner.http import Hold, HttpServer
 from lessons.sandbox.frames import Channel, FrameError
-from lessons.sandbox.launcher import Activity
 
 _MOST_WAITS = 2000
 _MOST_MILLISECONDS = 10**13
@@ -25,7 +25,7 @@ class Timekeeper:
         self.is_stuck = False
         self._on_wait = on_wait
         self._waits = 0
-        self._is_asked = self._had_a_request = False
+        self._is_asked = self._had_a_request = self._has_announced = False
         self._patience = _FIRST_LOOK_SECONDS
 
     @property
@@ -37,17 +37,25 @@ class Timekeeper:
         due = None if milliseconds is None else self.milliseconds + milliseconds
         return Hold(due, lambda: self.milliseconds)
 
-    def turn(self, server: HttpServer, program: Channel, activity: Callable[[], Activity]) -> float:
-        """As the server's `turn`. No request is served while the program is telling the time."""
+    def turn(self, server: HttpServer, program: Channel, is_idle: Callable[[], bool]) -> float:
+        """As the server's `turn`, whose selector must fill `program`.
+
+        No request is served while the program is telling the time.
+        """
         if self._is_asked:
             return self._hear(program)
-        events = server.events
-        waited = server.turn(0 if server.has_an_answer_due else self._patience)
-        if server.events != events:
+        events, writes, is_due = server.events, server.writes, server.has_an_answer_due
+        self._note_announcements(program)
+        waited = server.turn(0 if is_due or self._has_announced else self._patience)
+        if server.writes != writes:
+            self._drop_announcements(program)
+        if is_due or server.events != events:
             self._patience = _FIRST_LOOK_SECONDS
             return waited
-        self._patience = min(2 * self._patience, _LAST_LOOK_SECONDS)
-        if _is_idle(server, activity):
+        if not self._has_announced:
+            self._patience = min(2 * self._patience, _LAST_LOOK_SECONDS)
+        self._has_announced = False
+        if is_idle() and server.is_quiet:
             self._is_asked, self._had_a_request = True, server.holds_a_request
             program.send({"limit": server.next_due}, 1)
         return waited
@@ -56,6 +64,19 @@ class Timekeeper:
         """The process that was asked has gone."""
         self._is_asked = False
 
+    def _note_announcements(self, program: Channel) -> None:
+        """That a thread is about to wait is only a reason to look now."""
+        while program.decoder.pop() is not None:
+            self._has_announced = True
+
+    def _drop_announcements(self, program: Channel) -> None:
+        """The program has been sent something that will wake it."""
+        program.socket.setblocking(False)
+        with suppress(BlockingIOError):
+            program.fill()
+        self._note_announcements(program)
+        self._has_announced = False
+
     def _hear(self, program: Channel) -> float:
         began = time.monotonic()
         try:
@@ -63,6 +84,8 @@ class Timekeeper:
         except TimeoutError:
             self.is_stuck = True
             return _ANSWER_SECONDS
+        if not frame:  # An announcement.
+            return time.monotonic() - began
         now, has_rung = frame.get("now"), frame.get("has_rung")
         if not (isinstance(now, int) and self.milliseconds <= now < _MOST_MILLISECONDS):
             raise FrameError("that is no time")
@@ -79,9 +102,3 @@ class Timekeeper:
         if self._waits > _MOST_WAITS:
             raise stops.waits(_MOST_WAITS)
         self._on_wait(seconds, self._had_a_request)
-
-
-def _is_idle(server: HttpServer, activity: Callable[[], Activity]) -> bool:
-    """Threads are looked at one by one, so only two looks with no work between them are sure."""
-    first = activity()
-    return first.is_asleep and activity() == first and server.is_quiet

@@ -1,7 +1,8 @@
 """A clock that stands still while the program computes, and jumps while all of it waits.
 
 Only the examiner can see that every thread is asleep and no answer is on its way. It then asks
-for the next alarm, and a thread here rings it. The errors of a timeout are the libraries' own.
+for the next alarm, and a thread here rings it. A thread that is about to wait tells the examiner,
+which then looks at once. The errors of a timeout are the libraries' own.
 """
 
 import _thread
@@ -20,11 +21,12 @@ from typing import Any
 
 import time_machine
 
-from lessons.sandbox.frames import Channel
+from lessons.sandbox.frames import Channel, encode
 
 _MILLISECOND, _SECOND = 10**6, 10**9
 # Each reading takes this many nanoseconds, so that no two are equal and a busy wait ends.
 _READING = 1000
+_ABOUT_TO_WAIT = encode({})
 
 
 @dataclass(eq=False)
@@ -35,7 +37,8 @@ class _Alarm:
 
 
 class _Clock:
-    def __init__(self, milliseconds: int) -> None:
+    def __init__(self, examiner: Channel, milliseconds: int) -> None:
+        self._examiner = examiner
         self._now = milliseconds
         self._readings = count(0, _READING)
         self._alarms: dict[_Alarm, None] = {}
@@ -48,19 +51,25 @@ class _Clock:
         wait = max(math.ceil(round(min(seconds, 1e9) * 1000, 6)), 1)
         self._alarms[alarm := _Alarm(self._now + wait, ring)] = None
         try:
+            self.announce_wait()
             yield alarm
         finally:
             self._alarms.pop(alarm, None)
 
-    def follow(self, examiner: Channel) -> None:
+    def announce_wait(self) -> None:
+        """It may be lost: the examiner also looks unasked."""
+        with suppress(OSError):
+            self._examiner.socket.send(_ABOUT_TO_WAIT, socket.MSG_DONTWAIT)
+
+    def follow(self) -> None:
         """Each frame allows a jump to the next alarm, but not past the examiner's own."""
         with suppress(EOFError, OSError):
             while True:
-                limit = examiner.receive()["limit"]
+                limit = self._examiner.receive()["limit"]
                 first = min(list(self._alarms), key=lambda alarm: alarm.due, default=None)
                 rings = first is not None and (limit is None or first.due < limit)
                 self._now = max(self._now, first.due if first and rings else limit or 0)
-                examiner.send({"now": self._now, "has_rung": rings})
+                self._examiner.send({"now": self._now, "has_rung": rings})
                 if first and rings:
                     self._alarms.pop(first, None)
                     first.has_rung = True
@@ -70,11 +79,11 @@ class _Clock:
 
 def simulate(examiner: socket.socket, milliseconds: int, origin: float) -> None:
     """`milliseconds` have passed since the timestamp `origin`."""
-    clock = _Clock(milliseconds)
+    clock = _Clock(Channel(examiner), milliseconds)
     _replace_readings(clock, origin)
     _replace_waits(clock)
     # Not through `threading`, so that the program does not find it among its own.
-    _thread.start_new_thread(clock.follow, (Channel(examiner),))
+    _thread.start_new_thread(clock.follow, ())
 
 
 def _replace_readings(clock: _Clock, origin: float) -> None:
@@ -120,6 +129,8 @@ def _replace_waits(clock: _Clock) -> None:
         real_select = loop._selector.select
 
         def select(timeout: float | None = None) -> object:
+            if timeout is None:
+                clock.announce_wait()
             if not timeout:
                 return real_select(timeout)
             with clock.alarm(timeout, loop._write_to_self):

@@ -9,6 +9,7 @@ from lessons.sandbox.isolation import syscalls
 
 # Running or ready to, and waiting for a disk.
 _BUSY = (b"R", b"D")
+_MOST_BYTES = 4096
 
 
 class ThreadStates:
@@ -51,5 +52,8 @@ class ThreadStates:
             os.close(descriptor)
 
     def _read(self, path: str) -> bytes:
-        with os.fdopen(os.open(path, os.O_RDONLY, dir_fd=self.descriptors[0]), "rb") as file:
-            return file.read()
+        descriptor = os.open(path, os.O_RDONLY, dir_fd=self.descriptors[0])
+        try:
+            return os.read(descriptor, _MOST_BYTES)
+        finally:
+            os.close(descriptor)
