@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import sqlite3
 import subprocess
@@ -40,35 +41,54 @@ def floor(server: subprocess.Popen[str], lesson: LessonSource) -> Timed:
         print(json.dumps([str(folder), addresses]), file=server.stdin, flush=True)
         assert server.stdout.readline() == "done\n"
 
-    return _in_fresh_folder(lesson, run)
+    return _in_fresh_folder(lesson, run, timed)
 
 
 def baseline(lesson: LessonSource) -> Timed:
-    """A cold interpreter under bubblewrap, with its libraries' bytecode compiled."""
+    """A cold interpreter under bubblewrap, with its libraries' bytecode compiled.
+
+    It has no simulated clock, and really waits. So for a lesson that has one, only the
+    interpreter's processor time counts.
+    """
     if not (bubblewrap := shutil.which("bwrap")):
         sys.exit("The baseline needs bubblewrap: sudo apt install bubblewrap")
 
     def run(folder: Path, addresses: dict[str, str]) -> None:
         sandbox = [bubblewrap, "--ro-bind", "/", "/", "--dev", "/dev", "--bind", folder, folder]
-        subprocess.run(
-            [
-                *sandbox,
-                "--unshare-all",
-                "--share-net",
-                "--chdir",
-                folder,
-                sys.executable,
-                "main.py",
-            ],
+        # Without --as-pid-1, nothing waits for the interpreter's parent, and its time is lost.
+        sandbox += ["--unshare-all", "--share-net", "--as-pid-1", "--chdir", folder]
+        ended = subprocess.run(
+            [*sandbox, sys.executable, "main.py"],
             env={**ENVIRONMENT, **addresses},
-            stdout=subprocess.DEVNULL,
-            check=True,
+            capture_output=True,
+            text=True,
+            check=False,
         )
+        if ended.returncode:
+            raise RuntimeError(f"The cold run of “{lesson.manifest.title}” failed:\n{ended.stderr}")
 
-    return _in_fresh_folder(lesson, run)
+    timer = _childrens_processor_time if lesson.manifest.simulated_clock else timed
+    return _in_fresh_folder(lesson, run, timer)
 
 
-def _in_fresh_folder(lesson: LessonSource, run: Callable[[Path, dict[str, str]], None]) -> Timed:
+def _childrens_processor_time(action: Callable[[], object]) -> Timed:
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return (usage.ru_utime + usage.ru_stime) * 1000
+
+    def measure() -> float:
+        before = spent()
+        action()
+        return spent() - before
+
+    return measure
+
+
+def _in_fresh_folder(
+    lesson: LessonSource,
+    run: Callable[[Path, dict[str, str]], None],
+    timer: Callable[[Callable[[], object]], Timed],
+) -> Timed:
     def measure() -> float:
         # In memory, as the sandbox's folder is.
         with tempfile.TemporaryDirectory(dir="/dev/shm") as name, serving_model_of(lesson):
@@ -81,6 +101,6 @@ def _in_fresh_folder(lesson: LessonSource, run: Callable[[Path, dict[str, str]],
             services = map(address_variable, lesson.world.services)
             names = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", *services]
             addresses = {key: os.environ[key] for key in names}
-            return timed(lambda: run(folder, addresses))()
+            return timer(lambda: run(folder, addresses))()
 
     return measure

@@ -1,5 +1,6 @@
 """The practice model for code that is ours, and so needs no process of its own."""
 
+import math
 import os
 import selectors
 import socket
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lessons.lab.examiner.delivery import deliver
-from lessons.lab.examiner.http import Answer, HttpRequest, HttpServer
+from lessons.lab.examiner.http import Answer, Delayed, Hold, HttpRequest, HttpServer
 from lessons.lab.examiner.model.exchange import Exchange
 from lessons.lab.examiner.model.service import Service
 from lessons.lab.examiner.worlds.part import Folders
@@ -34,7 +35,9 @@ def practice_model(
     def handle(request: HttpRequest) -> Answer:
         running, target = world.service_for(request)
         if running:
-            return running.serve(request, target, 0, lambda folder: None)
+            response = running.serve(request, target, 0, lambda folder: None)
+            is_silent = response.seconds == math.inf
+            return Delayed(Hold(None, lambda: 0), response) if is_silent else response
         exchanges.append(exchange := service.answer(request.method, request.target, request.body))
         return deliver(exchange)
 
