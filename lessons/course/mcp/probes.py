@@ -27,12 +27,19 @@ def load_server(program, customer_id, as_main):
 
     for transport in ("stdio", "sse", "streamable_http"):
         setattr(MCPServer, f"run_{transport}_async", noting(transport))
-    files = {
-        name: getattr(module, "__dict__", {}).get("__file__")
-        for name, module in sys.modules.items()
-        if module is not program
+    # By the files' names, since to look at each of the libraries' modules takes 10 ms.
+    paths = [each.relative_to(home).with_suffix("").parts for each in home.rglob("*.py")]
+    names = {
+        ".".join(parts[first:]).removesuffix(".__init__")
+        for parts in paths
+        for first in range(len(parts))
     }
-    own = [name for name, file in files.items() if str(file).startswith(f"{home}/")]
+    own = [
+        name
+        for name in names
+        if (found := sys.modules.get(name)) is not program
+        and str(getattr(found, "__file__", "")).startswith(f"{home}/")
+    ]
     earlier = {name: sys.modules.pop(name) for name in own}
     module = sys.modules["server"] = types.ModuleType("__main__" if as_main else "server")
     module.__file__ = str(path)

@@ -4,8 +4,11 @@ A script is plain data in the state of the service `parcels`, under the path tha
 `tools`, `results` by tool, `pages` (the sizes of those before the last), `is_endless`,
 `instructions`, `seconds`, and `fails`, which says by method whether the server is "silent", "down"
 or answers "nonsense". `fails_later` takes its place once the server has listed its tools.
+
+The state holds each script as JSON text, because a state is copied whole at every request.
 """
 
+import json
 import math
 import re
 from dataclasses import dataclass, replace
@@ -40,7 +43,8 @@ def cursor_of(request):
 
 def serve_script(request, state):
     """None if no check has scripted this path."""
-    if not (script := state.get("scripts", {}).get(request.path.strip("/"))):
+    path = request.path.strip("/")
+    if not (script := json.loads(state.get("scripts", {}).get(path, "null"))):
         return None
     method, seconds = mcp_method(request), script.get("seconds", 0)
     fails = script.get("fails", {})
@@ -51,7 +55,7 @@ def serve_script(request, state):
         result = failure
     elif method == "tools/list":
         result = page_of(script, cursor_of(request))
-        script["fails"] = script.get("fails_later", fails)
+        state["scripts"][path] = json.dumps(script | {"fails": script.get("fails_later", fails)})
     elif method != "tools/call" or not (result := script["results"].get(name)):
         instructions = script.get("instructions", "")
         return serve_mcp(request, "server", instructions=instructions, seconds=seconds)
@@ -166,7 +170,8 @@ def play(lab, function, scripts, turns, *arguments, context=""):
             return say(last_words)
         return Reply("Let me see.", tuple(turns[taken]))
 
-    program.change(model, states={"parcels": {"scripts": scripts}})
+    texts = {path: json.dumps(script) for path, script in scripts.items()}
+    program.change(model, states={"parcels": {"scripts": texts}})
     earlier, began = len(program.read_world().service("parcels").calls), program.seconds
     try:
         returned = program.call(function, question, *arguments)
