@@ -311,8 +311,17 @@ def answers_what_just_fits(lab):
     """A long message is answered if it fits beside the summary"""
     summary_size = one_token_over(lab)[2].agent[-1].tokens - KEEP
     earlier = exchange(lab, filler=100)
-    last = padded(lab, exchange(lab)[:1], LIMIT - summary_size - 10)
-    expect_a_summary_of(send_turns(lab, [*earlier, *last]), markers_in(earlier))
+    question = exchange(lab)[:1]
+
+    def send_long(tokens):
+        return send_turns(lab, [*earlier, *padded(lab, question, tokens)])
+
+    room = LIMIT - summary_size
+    if not (sent := send_long(room)).was_answered:
+        # A program's summary may take a little more room this time. A shorter message measures it.
+        expect_an_answer(shorter := send_long(room - 10))
+        sent = send_long(room - 10 + LIMIT - shorter.agent[-1].tokens)
+    expect_a_summary_of(sent, markers_in(earlier))
 
 
 @check
