@@ -27,13 +27,14 @@ async def vetted_tools(servers):
 
 async def run_agent(question, servers):
     tools, routes = await vetted_tools(servers)
+    trusted = {key for key, server in servers.items() if server["trusted"]}
     called = set()
 
     async def run_tool(name, arguments, heard):
         if name not in routes:
             return "There is no such tool.", True
         key, listed_name = routes[name]
-        is_tainted = any(not servers[each]["trusted"] for each in heard)
+        is_tainted = not heard.issubset(trusted)
         if is_tainted and heard != {key}:
             return REFUSAL, True
         called.add(key)
