@@ -54,9 +54,10 @@ def baseline(lesson: LessonSource) -> Timed:
         sys.exit("The baseline needs bubblewrap: sudo apt install bubblewrap")
 
     def run(folder: Path, addresses: dict[str, str]) -> None:
-        sandbox = [bubblewrap, "--ro-bind", "/", "/", "--dev", "/dev", "--bind", folder, folder]
+        here = str(folder)
+        sandbox = [bubblewrap, "--ro-bind", "/", "/", "--dev", "/dev", "--bind", here, here]
         # Without --as-pid-1, nothing waits for the interpreter's parent, and its time is lost.
-        sandbox += ["--unshare-all", "--share-net", "--as-pid-1", "--chdir", folder]
+        sandbox += ["--unshare-all", "--share-net", "--as-pid-1", "--chdir", here]
         ended = subprocess.run(
             [*sandbox, sys.executable, "main.py"],
             env={**ENVIRONMENT, **addresses},
