@@ -10,7 +10,7 @@ from lessons.lab.warm import warm_up
 from lessons.sandbox import heap
 from lessons.sandbox.isolation import huge_pages
 
-warm_up()
+warm_up(lambda: None)
 heap.settle()
 huge_pages.gather(Path("/proc/self/maps").read_text().splitlines())
 print("ready", flush=True)
