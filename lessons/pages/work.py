@@ -1,6 +1,7 @@
 """A learner's work on one lesson or project, as its page opens."""
 
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from lessons.catalog.models import Lesson
 from lessons.lab.values.program import Program
@@ -21,13 +22,25 @@ class Work:
     def of(cls, user: UserOrVisitor, workspace: Workspace) -> "Work":
         if isinstance(workspace, Project):
             draft = Draft.objects.filter(project=workspace).first()
-            return cls(workspace, draft=draft, run=workspace.runs.first())
+            return cls(
+                workspace, draft=draft, run=Run.objects.of(workspace.user_id, workspace).first()
+            )
         progress = progresses.of(user, workspace)
         if not user.is_authenticated:
             return cls(workspace, progress)
         draft = Draft.objects.filter(user=user, lesson=workspace).first()
         run = progresses.runs_since_reset(progress).graded().first()
         return cls(workspace, progress, draft, run, progresses.solution_is_withheld(user, progress))
+
+    def run_to_show(self, user: UserOrVisitor, named: str | None) -> Run | None:
+        """The learner's run that the address names, or else their last."""
+        if not (named and user.is_authenticated):
+            return self.run
+        try:
+            theirs = Run.objects.of(user, self.workspace).of_own_code().filter(pk=UUID(named))
+        except ValueError:
+            return self.run
+        return theirs.first() or self.run
 
     @property
     def program(self) -> Program:

@@ -15,7 +15,7 @@ from lessons.runs.models import Run, RunQuerySet
 # Few enough that the write lock is soon free again.
 _BATCH = 100
 _KEPT_WHOLE = 5
-_LARGE = ("trace", "world", "scorecard", "timeline")
+_LARGE = ("halted_at", "trace", "world", "scorecard", "timeline")
 
 
 def prune_some() -> None:
@@ -59,7 +59,8 @@ def _without_trace(run: Run) -> dict[str, object]:
     if not (report := run.report) or not any(getattr(report, name) for name in _LARGE):
         return {}
     report = report.model_copy(
-        update={"trace": [], "world": [], "step": None, "timeline": None}, deep=True
+        update={"trace": [], "world": [], "step": None, "timeline": None, "halted_at": None},
+        deep=True,
     )
     for score in report.scorecard:
         for conversation in score.conversations:

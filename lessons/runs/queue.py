@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from lessons.lab.values.report import Report
+from lessons.lab.values.report import Report, Verdict
 from lessons.runs import progress
 from lessons.runs.models import Run, RunQuerySet, RunTotal, Worker
 from lessons.runs.pacing import TooFast
@@ -87,8 +87,13 @@ def finish(run: Run, report: Report) -> None:
     """Store the report, unless the run has since been taken from whoever graded it."""
     now = timezone.now()
     still_ours = Run.objects.filter(pk=run.pk, state=run.state, attempts=run.attempts)
+    columns = run.storing(report)
+    # A program that asks for no more replies has come to its result.
+    has_ended = not (report.halted_at or report.verdict is Verdict.UNAVAILABLE)
+    if run.kind == Run.Kind.TURN and has_ended:
+        columns["kind"] = run.kind = Run.Kind.WHAT_IF
     if not still_ours.update(
-        state=Run.State.DONE, verdict=report.verdict, finished_at=now, **run.storing(report)
+        state=Run.State.DONE, verdict=report.verdict, finished_at=now, **columns
     ):
         return
     waiting = Run.objects.filter(user_id=run.user_id, state=Run.State.QUEUED)

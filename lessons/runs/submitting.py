@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from pydantic import JsonValue
 
 from lessons.extensions import registered
@@ -62,10 +63,7 @@ def submit_again(original: Run, kind: str, replies: list[JsonValue]) -> Run:
     """The same program, world and seed, ungraded. What has been asked for already is given back."""
     assert original.workspace
     lock_workspace(original.user, original.workspace)
-    usable = original.repeats.filter(kind=kind, is_pruned=False).exclude(
-        verdict=Verdict.UNAVAILABLE
-    )
-    if same := next((run for run in usable.defer("report_json") if run.replies == replies), None):
+    if same := _asked_for_already(original, kind, replies):
         return same
     _require_room_for(original.user)
     run = Run.objects.create(
@@ -77,6 +75,18 @@ def submit_again(original: Run, kind: str, replies: list[JsonValue]) -> Run:
     )
     transaction.on_commit(wake_a_worker)
     return run
+
+
+def _asked_for_already(original: Run, kind: str, replies: list[JsonValue]) -> Run | None:
+    """A what-if must also be the learner's last run, which is the one that the tutor speaks of."""
+    last = Run.objects.filter(user=original.user_id).of_own_code().values("pk")[:1]
+    wanted = Q(pk__in=last, kind=Run.Kind.WHAT_IF)
+    if kind == Run.Kind.TURN:
+        wanted |= Q(kind=kind)
+    elif kind != Run.Kind.WHAT_IF:
+        wanted = Q(kind=kind)
+    usable = original.repeats.filter(wanted, is_pruned=False).exclude(verdict=Verdict.UNAVAILABLE)
+    return usable.filter(replies=replies).defer("report_json").first()
 
 
 def _require_room_for(user: User) -> None:

@@ -17,6 +17,7 @@ from django.utils import timezone
 
 from lessons.extensions import registered
 from lessons.lab.values.faults import Fault
+from lessons.lab.values.replies import GIVEN_REPLIES
 from lessons.lab.values.report import Remark, Report, Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.lab.worker.grader import Grader
@@ -182,6 +183,7 @@ def grade(
             steps=run.kind == Run.Kind.STEPS,
             arguments=[run.message] if run.message else [],
             faults=[Fault.model_validate(each) for each in run.faults],
+            replies=GIVEN_REPLIES.validate_python(run.replies),
             relay=relay,
             for_author=run.is_trial,
             log_as=str(run),
@@ -191,6 +193,7 @@ def grade(
         message = f"{relay.failure} This live run was not counted."
         return Report(verdict=Verdict.UNAVAILABLE, message=message)
     if relay:
+        report.real_replies = relay.replies
         changes = list(dict.fromkeys(relay.changes))[:_CHANGES_SHOWN]
         report.remarks += [Remark(message=change) for change in changes]
     return report

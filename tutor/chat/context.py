@@ -35,6 +35,8 @@ class Context:
     # A project's world, and how the model was told to misbehave in its last run.
     world: worlds.World | None = None
     fault: str = ""
+    # The last run is one in which the learner wrote some of the model's replies.
+    played_the_model: bool = False
 
     @cached_property
     def answer(self) -> Answer | None:
@@ -68,6 +70,7 @@ def gather(user: User, workspace: Workspace, program: Program) -> Context:
         is_playground=isinstance(workspace, Project),
         world=worlds.of(workspace.world_id) if isinstance(workspace, Project) else None,
         fault=setup_of(run).fault_in_words if run and run.faults else "",
+        played_the_model=run is not None and run.kind == Run.Kind.WHAT_IF,
     )
 
 

@@ -166,6 +166,7 @@ def _last_run(context: Context, chars: int) -> dict[str, object] | None:
         "code_changed_since": context.code_changed_since_run,
         **({"remarks": [r.message[:chars] for r in report.remarks[:3]]} if report.remarks else {}),
         **({"fault_that_the_learner_chose": context.fault} if context.fault else {}),
+        **({"learner_wrote_replies_of_the_model": True} if context.played_the_model else {}),
     }
 
 

@@ -101,6 +101,8 @@ class _Examination:
             self._run_checks()
             self._score()
             self._summarise()
+        if halted := self.lab._given.halted:
+            return halted
         pictures = list(islice(self._pictures(), _PICTURES))
         failure, program = self.failure, self.lab.program
         is_scored = any(score.passed is not None for score in self.scores)
@@ -143,7 +145,8 @@ class _Examination:
     def _on_requests(self) -> list[Remark]:
         trace = self.lab.program.trace
         made = (why for each in (*trace.exchanges, *trace.other_requests) for why in each.remarks)
-        said = dict.fromkeys([*unmet(self.job.faults, trace.exchanges), *made])
+        unused = self.lab._given.remarks
+        said = dict.fromkeys([*unused, *unmet(self.job.faults, trace.exchanges), *made])
         return [Remark(message=remark[:MESSAGE_CHARS]) for remark in list(said)[:_REMARKS]]
 
     def _run_program(self) -> bool:

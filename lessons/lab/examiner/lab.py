@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from lessons.lab.examiner.failures import Failure, Raised, in_context
+from lessons.lab.examiner.given_replies import GivenReplies
 from lessons.lab.examiner.scorecard import Scorecard, Talk
 from lessons.lab.examiner.setup import Setup
 from lessons.lab.examiner.start import Start
@@ -43,6 +44,7 @@ class Lab:
         self._model = model
         self._starts: list[Start] = []
         self._first = _FirstStart(job.arguments, model, job.faults)
+        self._given = GivenReplies(job.replies)
         self._scorecard = Scorecard(lambda: self.start(imported=True, context=_IMPORTED), model)
         self.files: Mapping[str, str] = setup.program
         self.code = setup.program.main
@@ -52,7 +54,7 @@ class Lab:
     @cached_property
     def program(self) -> Start:
         """The first start: the one whose output and trace the learner sees."""
-        return self._new_start(self._first.model, self._first.faults)
+        return self._new_start(self._given.in_place_of(self._first.model), self._first.faults)
 
     def set_first_start(
         self,
@@ -62,6 +64,7 @@ class Lab:
         kills: Sequence[Kill] = (),
     ) -> None:
         self._require_no_start("The first start must be set")
+        faults = [*faults, *self._job.faults]
         self._first = _FirstStart(arguments, model or self._model, faults, kills)
 
     def _run_first_start(self) -> None:

@@ -217,6 +217,7 @@ class Trace:
             tokens=reply.tokens,
             thinking=self._budget.clip(thinking),
             reasons=[self._budget.clip(why) for why in reply.reasons[:_REASONS]],
+            written_by="learner" if reply.is_written else "real_model" if reply.metered else None,
             fault=exchange.fault,
             wire=self._wire(wire, self._budget),
         )

@@ -126,6 +126,8 @@ class Reply:
     reasons: tuple[str, ...] = ()
     # What the learner should know of it, for the report.
     remarks: tuple[str, ...] = ()
+    # The learner wrote it, so it is sent as it is.
+    is_written: bool = False
 
     @property
     def tokens(self) -> int:

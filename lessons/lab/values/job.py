@@ -3,6 +3,7 @@
 from pydantic import AwareDatetime, BaseModel
 
 from lessons.lab.values.faults import Fault
+from lessons.lab.values.replies import GivenReply
 from lessons.lab.values.report import Report
 from lessons.lab.values.timeline import Recording
 
@@ -33,6 +34,8 @@ class Job(BaseModel):
     faults: list[Fault] = []
     # Of the first start's lines.
     recording: Recording | None = None
+    # In place of the practice model's, in the first start.
+    replies: list[GivenReply] = []
     # Only the verdict and its message are wanted, so no requirement follows one that fails.
     to_first_failure: bool = False
     simulated_clock: bool = False

@@ -12,6 +12,7 @@ from lessons.lab.values.faults import FaultKind
 from lessons.lab.values.pictures import Picture
 from lessons.lab.values.program import Place
 from lessons.lab.values.recordings import Recordings
+from lessons.lab.values.replies import RealReply, SeenRequest
 from lessons.lab.values.text import Text
 from lessons.lab.values.timeline import Line, Timeline
 from lessons.lab.values.upgrades import VERSION, upgraded
@@ -65,6 +66,7 @@ class ReplyStep(BaseModel):
     tokens: int
     thinking: Text = ""
     reasons: list[Text] = []
+    written_by: Literal["learner", "real_model"] | None = None
     # One that was asked for, and broke or changed the reply.
     fault: FaultKind | None = None
     wire: Text = ""
@@ -145,6 +147,10 @@ class Report(BaseModel):
     scorecard: list[Score] = []
     recordings: Recordings | None = None
     timeline: Timeline | None = Field(None, exclude_if=lambda timeline: timeline is None)
+    # Of a live run, so that it can be repeated without the model.
+    real_replies: list[RealReply] = []
+    # The request whose reply the learner is to write.
+    halted_at: SeenRequest | None = None
     duration_ms: float = 0
 
     @computed_field(exclude_if=lambda lines: lines is None)  # type: ignore[prop-decorator]

@@ -16,6 +16,7 @@ from lessons.lab.values.faults import Fault
 from lessons.lab.values.job import Job, Outcome
 from lessons.lab.values.manifests import LessonError
 from lessons.lab.values.program import Program, ProgramError, TooLarge, TooManyFiles
+from lessons.lab.values.replies import GivenReply
 from lessons.lab.values.report import Report, Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.lab.values.timeline import Recording
@@ -102,6 +103,7 @@ class Grader:
         steps: bool = False,
         arguments: Sequence[str] = (),
         faults: Sequence[Fault] = (),
+        replies: Sequence[GivenReply] = (),
         relay: Relay | None = None,
         for_author: bool = False,
         to_first_failure: bool = False,
@@ -124,10 +126,11 @@ class Grader:
             keeps=lesson.manifest.keeps,
             now=now,
             live_seconds=relay.seconds if relay else None,
-            graded=graded,
+            graded=graded and not replies,
             prepared=graded or prepared,
             arguments=list(arguments),
             faults=list(faults),
+            replies=list(replies),
             to_first_failure=to_first_failure,
             recording=Recording() if steps else None,
             simulated_clock=lesson.manifest.simulated_clock,

@@ -8,6 +8,7 @@ from lessons.lab.values.conversation import (
     LessonModel,
     Refusal,
 )
+from lessons.lab.values.replies import RealReply
 from lessons.sandbox.frames import Frame
 
 
@@ -28,6 +29,7 @@ class Relay:
     failure: str = ""
     # What differed from the program's requests, and why. Each is said once.
     changes: list[str] = field(default_factory=list)
+    replies: list[RealReply] = field(default_factory=list)
 
     @property
     def was_answered(self) -> bool:
@@ -59,4 +61,5 @@ class Relay:
             )
         self.input_tokens += reply.tokens_read(chat)
         self.output_tokens += reply.tokens
+        self.replies.append(RealReply(real=reply))
         return {"reply": REPLY_JSON.dump_python(reply, mode="json")}

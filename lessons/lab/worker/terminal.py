@@ -86,7 +86,8 @@ def step_lines(step: Step) -> Iterator[str]:
             yield f"request {step.number}: {step.tokens} tokens, tools: {tools}"
             yield from (f"    {said.role}: {said.text}" for said in step.new)
         case ReplyStep():
-            yield f"reply: {step.tokens} tokens{': ' if step.text else ''}{step.text}"
+            by = ", written by the learner" if step.written_by == "learner" else ""
+            yield f"reply{by}: {step.tokens} tokens{': ' if step.text else ''}{step.text}"
             if step.thinking:
                 yield f"    thinking: {step.thinking}"
             if step.fault:

@@ -67,5 +67,5 @@ def _scored(runs: RunQuerySet, program: Program) -> Run | None:
 
 def _results(runs: RunQuerySet) -> dict[str, str]:
     # A live run of the whole program has real figures, so its files are as welcome.
-    passed = runs.filter(message="", verdict=Verdict.PASSED).first()
+    passed = runs.filter(message="", verdict=Verdict.PASSED).exclude(kind=Run.Kind.WHAT_IF).first()
     return passed.report.files if passed and passed.report else {}

@@ -35,7 +35,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "before": before,
         "after": after,
         "work": work,
-        "run": work.run,
+        "run": work.run_to_show(request.user, request.GET.get("run")),
         "live_model": settings.LIVE_MODEL,
         "hints_open": hints if is_visitor else work.progress.hints_open,
         "brought": brought,

@@ -23,7 +23,7 @@ from lessons.pages.views import runs
 from lessons.pages.work import Work
 from lessons.runs import projects
 from lessons.runs.models import Project, Run
-from lessons.runs.submitting import submit
+from lessons.runs.submitting import submit, submit_again
 
 
 @require_safe
@@ -36,7 +36,7 @@ def show(request: Request, theirs: Project) -> HttpResponse:
         "project": theirs,
         "source": theirs.source,
         "work": work,
-        "run": work.run,
+        "run": work.run_to_show(request.user, request.GET.get("run")),
         "live_model": settings.LIVE_MODEL,
         "setup": setup,
         "choices": choices_for(setup),
@@ -80,6 +80,8 @@ def repeat(request: Request, project: UUID, id: UUID) -> HttpResponse:
     """The same program, message, world, fault and seed, against the practice model."""
     theirs = own_project(request, project)
     old = get_object_or_404(theirs.runs, pk=id)
+    if old.kind == Run.Kind.WHAT_IF:
+        return runs.started(request, lambda: submit_again(old, old.kind, old.replies))
     theirs.world_id, theirs.faults = old.revision_id, old.faults
     user, kind = signed_in_user(request), Run.Kind.TALK if old.message else Run.Kind.PLAY
     return runs.started(

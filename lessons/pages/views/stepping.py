@@ -11,6 +11,7 @@ from lessons.pages.http import Request, for_its_account, refuse
 from lessons.pages.views.runs import HOLD_SECONDS, started
 from lessons.runs.models import Run, RunQuerySet
 from lessons.runs.queue import give_up_if_abandoned
+from lessons.runs.replies import replies_of
 from lessons.runs.submitting import submit_again
 from lessons.runs.watcher import watcher
 
@@ -21,7 +22,7 @@ def create(request: Request, id: UUID) -> HttpResponse:
     run = get_object_or_404(_own_runs(request).exclude(kind=Run.Kind.STEPS), pk=id)
     if run.state != Run.State.DONE:
         return refuse(request, 409, "This run has not ended. Step through it once it has.")
-    return started(request, lambda: submit_again(run, Run.Kind.STEPS, run.replies))
+    return started(request, lambda: submit_again(run, Run.Kind.STEPS, replies_of(run)))
 
 
 @require_safe

@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import lessons.runs.fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -34,7 +36,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="replies",
-            field=models.JSONField(
+            field=lessons.runs.fields.RepliesField(
                 blank=True, default=list, help_text="Those that the model gave in place of its own."
             ),
         ),
@@ -50,6 +52,7 @@ class Migration(migrations.Migration):
                     ("play", "In the playground"),
                     ("steps", "Repeated, to step through"),
                     ("what_if", "With the learner's replies"),
+                    ("turn", "Halted, for the learner to reply"),
                 ],
                 default="graded",
                 max_length=10,

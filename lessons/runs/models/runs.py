@@ -1,3 +1,4 @@
+import json
 import logging
 import uuid
 from functools import cached_property
@@ -12,7 +13,7 @@ from lessons.catalog.models import Lesson, Revision
 from lessons.extensions import registered
 from lessons.lab.values.faults import Fault
 from lessons.lab.values.report import Report, Verdict
-from lessons.runs.fields import ProgramField
+from lessons.runs.fields import ProgramField, RepliesField
 from lessons.runs.models.projects import Project, Workspace, in_one_workspace, within
 from lessons.users import User, UserOrVisitor
 
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 class RunQuerySet(models.QuerySet["Run"]):
     def of(self, user: User | int, workspace: Workspace) -> "RunQuerySet":
         theirs = self.filter(user=user, **within(workspace)).by_learners()
-        return theirs.exclude(kind=Run.Kind.STEPS).order_by("-created_at")
+        return theirs.exclude(kind__in=[Run.Kind.STEPS, Run.Kind.TURN]).order_by("-created_at")
 
     def by_learners(self) -> "RunQuerySet":
         return self.filter(is_trial=False)
@@ -37,7 +38,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(share=None)
 
     def of_own_code(self) -> "RunQuerySet":
-        return self.exclude(kind__in=[Run.Kind.EXAMPLE, Run.Kind.STEPS])
+        return self.exclude(kind__in=[Run.Kind.EXAMPLE, Run.Kind.STEPS, Run.Kind.TURN])
 
 
 class Run(models.Model):
@@ -56,6 +57,7 @@ class Run(models.Model):
         PLAY = "play", "In the playground"
         STEPS = "steps", "Repeated, to step through"
         WHAT_IF = "what_if", "With the learner's replies"
+        TURN = "turn", "Halted, for the learner to reply"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(
@@ -83,7 +85,7 @@ class Run(models.Model):
     is_prepared = models.BooleanField(
         default=False, help_text="It is not graded, but begins as a graded run does."
     )
-    replies = models.JSONField(
+    replies = RepliesField(
         default=list, blank=True, help_text="Those that the model gave in place of its own."
     )
     is_trial = models.BooleanField(
@@ -186,7 +188,8 @@ class Run(models.Model):
     def storing(self, report: Report) -> dict[str, object]:
         """The columns that hold a report."""
         text = report.to_stored()
-        size = len((self.program.to_json() + self.message + text).encode())
+        replies = json.dumps(self.replies) if self.replies else ""
+        size = len((self.program.to_json() + self.message + replies + text).encode())
         return {"report_json": text, "size": size}
 
 

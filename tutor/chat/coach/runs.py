@@ -27,7 +27,9 @@ def about_the_run(context: Context) -> str:
 def _ladder(context: Context) -> Iterator[str]:
     """Each rung helps more than the last."""
     report = context.report
-    if report and context.is_playground:
+    if report and context.played_the_model:
+        yield from _ladder_after_playing(report)
+    elif report and context.is_playground:
         yield from _ladder_with_no_checks(report, context)
     elif report is None or (report.verdict is Verdict.PASSED and not context.is_graded):
         yield "Press Run first, even if the program is unfinished. Then I can say what to mend."
@@ -40,6 +42,15 @@ def _ladder(context: Context) -> Iterator[str]:
             yield story
     for number, hint in enumerate(context.lesson.manifest.hints, 1):
         yield f"Hint {number}: {hint}"
+
+
+def _ladder_after_playing(report: Report) -> Iterator[str]:
+    played = "In your last run you played the model, so it was not graded."
+    if report.verdict is Verdict.PASSED:
+        yield f"{played} The program reached its end.\n\n{_story(report)}".strip()
+    else:
+        yield f"{played} {_what_failed(report, names_the_check=False)}"
+        yield from filter(None, [_story(report)])
 
 
 def _ladder_with_no_checks(report: Report, context: Context) -> Iterator[str]:
@@ -127,6 +138,8 @@ def _tell(number: int, step: reports.Step) -> str:
             new = "; ".join(said.text[:80] for said in step.new) or "nothing"
             tools = ", ".join(step.tools) or "no tools"
             what = f"your program sent the whole history and offered {tools}. New in it: {new}"
+        case reports.ReplyStep(written_by="learner"):
+            what = f"you replied in the model's place: {step.text or 'you asked for a tool'}"
         case reports.ReplyStep():
             what = f"the model answered: {step.text}" if step.text else "the model asked for a tool"
         case reports.ToolCallStep():

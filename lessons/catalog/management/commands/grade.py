@@ -15,6 +15,7 @@ from lessons.catalog.text_files import MAX_FILE_KIB, text_files_in
 from lessons.lab.values.faults import Fault, FaultKind
 from lessons.lab.values.manifests import PLAYGROUND, LessonError
 from lessons.lab.values.program import MAIN, Program, ProgramError, TooLarge, TooManyFiles
+from lessons.lab.values.replies import LIST_KIB, BadReplies, WrittenReply, read_replies
 from lessons.lab.values.report import Verdict
 from lessons.lab.values.source import LessonSource
 from lessons.lab.values.world import sql_name
@@ -60,6 +61,14 @@ class Command(BaseCommand):
             "TIMES: a number (default: 1), or always",
         )
         parser.add_argument(
+            "--replies",
+            type=Path,
+            metavar="FILE",
+            help='be the model, and run no check. FILE is a JSON list of replies: {"text": ...}, '
+            '{"calls": [{"name": ..., "arguments": ...}]}, both, or null for the practice '
+            "model's own",
+        )
+        parser.add_argument(
             "--world",
             metavar="LESSON",
             help=f"for {PLAYGROUND}: the lesson whose world it has, or none (default: the shop)",
@@ -79,6 +88,7 @@ class Command(BaseCommand):
                 f"A lesson has its own world. --world is for {PLAYGROUND}.",
                 returncode=COULD_NOT_GRADE,
             )
+        replies = _replies(options["replies"]) if options["replies"] else None
         try:
             lesson = _playground(world) if is_playground else find_lesson(options["lesson"])
             programs = [_read(path, lesson) for path in files]
@@ -93,10 +103,12 @@ class Command(BaseCommand):
                             timezone=zone,
                             seed=options["seed"],
                             now=options["now"],
-                            graded=not (is_playground or faults) and message is None,
+                            graded=not (is_playground or faults) and message is replies is None,
+                            prepared=replies is not None and message is None,
                             arguments=[] if message is None else [message],
                             faults=faults,
                             steps=options["steps"],
+                            replies=replies or [],
                         )
                     verdicts.add(report.verdict)
                     if options["json"]:
@@ -126,6 +138,15 @@ def _fault(text: str) -> Fault:
             f"{text} is not a fault. Give one of {', '.join(FaultKind)}, "
             "and after it :2 or :always if once is not enough."
         ) from error
+
+
+def _replies(path: Path) -> list[WrittenReply | None]:
+    try:
+        with path.open("rb") as file:
+            return read_replies(file.read(LIST_KIB * KIB + 1))
+    except (OSError, BadReplies) as error:
+        cause = f"{error.strerror}." if isinstance(error, OSError) else error
+        raise CommandError(f"--replies {path}: {cause}", returncode=COULD_NOT_GRADE) from error
 
 
 def _moment(text: str) -> datetime:

@@ -59,6 +59,8 @@ class FaultyService:
         return self._spoilt(chat, reply) if self._faults and isinstance(reply, Reply) else reply
 
     def _spoilt(self, chat: Conversation, reply: Reply) -> Reply:
+        if reply.is_written:
+            return reply
         # Only now is it known whether the request's `tool_choice` makes a call of this reply.
         due = reply if reply.metered else obey(chat, reply)
         if not (due.calls and (tool := chat.tools.get(due.calls[0].name))):
@@ -137,7 +139,8 @@ def _after(exchange: Exchange, fault: Fault) -> Exchange:
     with_text = [number for number, event in enumerate(exchange.events) if text_in(event)]
     end = with_text[len(with_text) // 2] if with_text else len(exchange.events) // 2
     events = exchange.events[:end]
-    arrived = Reply("".join(map(text_in, events)), cut_short=True)
+    text = "".join(map(text_in, events))
+    arrived = Reply(text, cut_short=True, is_written=exchange.reply.is_written)
     return replace(exchange, reply=arrived, events=events, fault=kind)
 
 

@@ -55,6 +55,8 @@ def pieces(text: str) -> list[str]:
 
 def thoughts(reply: Reply) -> str:
     """What stands where a real model would show its thinking."""
+    if reply.is_written:
+        return "This reply was written in the model's place, with no thinking."
     if reply.metered:
         return "A live run does not ask the real model for its thinking."
     reasons = reply.reasons or ("A rule chose this reply.",)

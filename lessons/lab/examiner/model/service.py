@@ -103,11 +103,9 @@ class Service:
                 f"model.py: reply(chat) returned {reply!r:.80}. It must return say(...), "
                 "chat.call(...) or another Reply."
             )
-        if not reply.metered:
-            reply = within_budget(_after_prefill(chat, obey(chat, reply), notes), chat.max_tokens)
-        reply = until_stop(reply, chat.stop_sequences)
-        id = self._new_id(sent)
-        calls = reply.calls if chat.allows_parallel_calls else reply.calls[:1]
+        if not reply.is_written:
+            reply = _as_asked(chat, reply, notes)
+        id, calls = self._new_id(sent), reply.calls
         named = [replace(c, id=f"{protocol.CALL_PREFIX}{id}{n}") for n, c in enumerate(calls)]
         reply = replace(reply, calls=tuple(named))
         response = protocol.render(replace(request, chat=chat), reply, id)
@@ -121,6 +119,13 @@ class Service:
             sent = id.encode()
         self._ids.add(id)
         return id
+
+
+def _as_asked(chat: Conversation, reply: Reply, notes: Notes) -> Reply:
+    if not reply.metered:
+        reply = within_budget(_after_prefill(chat, obey(chat, reply), notes), chat.max_tokens)
+    reply = until_stop(reply, chat.stop_sequences)
+    return reply if chat.allows_parallel_calls else replace(reply, calls=reply.calls[:1])
 
 
 def _after_prefill(chat: Conversation, reply: Reply, notes: Notes) -> Reply:

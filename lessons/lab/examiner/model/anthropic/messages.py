@@ -9,6 +9,7 @@ from anthropic.types.beta.message_create_params import MessageCreateParamsStream
 
 from lessons.lab.examiner.model.anthropic import by_model, history, tools
 from lessons.lab.examiner.model.anthropic.caching import Cache, breakpoints
+from lessons.lab.examiner.model.anthropic.odd_inputs import OddInputs
 from lessons.lab.examiner.model.anthropic.thinking import Thinking
 from lessons.lab.examiner.model.anthropic.threads import Threads
 from lessons.lab.examiner.model.fields import (
@@ -47,6 +48,7 @@ class Messages:
 
     def __init__(self) -> None:
         self._threads, self._thinking, self._cache = Threads(), Thinking(), Cache()
+        self._odd_inputs = OddInputs()
 
     def parse(self, body: Json, notes: Notes) -> Request:
         notes.read(body, MessageCreateParamsStreaming, "", *_PROMPT, *_REPLY, *by_model.SAMPLING)
@@ -64,7 +66,7 @@ class Messages:
     def _conversation(self, body: Json, notes: Notes) -> Conversation:
         refuse_lacking(body, "container", "mcp_servers", "compaction")
         declared = tools.read(body, notes)
-        system, turns = history.read(body, notes)
+        system, turns = history.read(self._odd_inputs.emptied(body), notes)
         offered = tools.after_changes(declared, body, notes)
         choice, allows_parallel_calls = tools.choice(body, offered, notes)
         schema = _output_schema(body, notes)
@@ -87,6 +89,7 @@ class Messages:
         return chat
 
     def render(self, request: Request, reply: Reply, id: str) -> Json:
+        self._odd_inputs.note(reply, request.notes)
         thinking = self._thinking.blocks(request, reply)
         content = [*thinking, *([{"type": "text", "text": reply.text}] if reply.text else [])]
         content += [

@@ -1,5 +1,6 @@
 """The messages of OpenAI's two protocols, as neutral turns."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 
@@ -44,7 +45,17 @@ def role_of(message: Json, place: str, also: tuple[str, ...] = ()) -> str:
 def call_from(fields: Json, id: str, place: str) -> Call:
     as_sent = "A call's arguments go back as the model sent them: JSON in a string."
     arguments = required(fields, "arguments", str, place, as_sent)
-    return Call(required(fields, "name", str, place), parse_text(arguments), id)
+    return Call(required(fields, "name", str, place), _data_in(arguments), id)
+
+
+def _data_in(arguments: str) -> object:
+    """Broken arguments may read as a Python value that JSON cannot carry, such as a set."""
+    value = parse_text(arguments)
+    try:
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except (TypeError, ValueError, RecursionError):
+        return arguments
+    return value
 
 
 class History:
