@@ -87,13 +87,15 @@ def finish(run: Run, report: Report) -> None:
     """Store the report, unless the run has since been taken from whoever graded it."""
     now = timezone.now()
     still_ours = Run.objects.filter(pk=run.pk, state=run.state, attempts=run.attempts)
-    columns = run.storing(report)
     # A program that asks for no more replies has come to its result.
     has_ended = not (report.halted_at or report.verdict is Verdict.UNAVAILABLE)
-    if run.kind == Run.Kind.TURN and has_ended:
-        columns["kind"] = run.kind = Run.Kind.WHAT_IF
+    kind = Run.Kind.WHAT_IF if run.kind == Run.Kind.TURN and has_ended else run.kind
     if not still_ours.update(
-        state=Run.State.DONE, verdict=report.verdict, finished_at=now, **columns
+        state=Run.State.DONE,
+        verdict=report.verdict,
+        finished_at=now,
+        kind=kind,
+        **run.storing(report),
     ):
         return
     waiting = Run.objects.filter(user_id=run.user_id, state=Run.State.QUEUED)
@@ -101,7 +103,7 @@ def finish(run: Run, report: Report) -> None:
     progress.record(run, report)
     if not run.is_trial:
         began = run.started_at or now
-        RunTotal.count(run.kind, report.verdict, began - run.created_at, now - began)
+        RunTotal.count(kind, report.verdict, began - run.created_at, now - began)
     logger.info("%s ended %s in %.0f ms", run, report.verdict, report.duration_ms)
 
 

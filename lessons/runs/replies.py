@@ -1,10 +1,13 @@
 """The replies that a run had, as a repeat of it must be given them."""
 
+from itertools import pairwise
+
 from pydantic import JsonValue
 
 from lessons.lab.values.conversation import Metered, Reply
 from lessons.lab.values.replies import (
     GIVEN_REPLIES,
+    HALT,
     GivenReply,
     RealReply,
     WrittenCall,
@@ -17,7 +20,7 @@ from lessons.runs.models import Run
 def replies_of(run: Run) -> list[JsonValue]:
     """Its own, or a live run's real ones. The practice model gives the rest again by itself."""
     if run.kind != Run.Kind.LIVE or not run.report:
-        return list(run.replies)
+        return [each for each in run.replies if each != HALT]
     real = run.report.real_replies or _real_in(run.report.trace)
     return as_stored(list(real))
 
@@ -42,7 +45,7 @@ def _real_in(trace: list[Step]) -> list[RealReply]:
     """An earlier release kept a live run's replies only in its trace."""
     figures = [
         Metered(request.model, request.tokens, reply.tokens, 0)
-        for request, reply in zip(trace, trace[1:], strict=False)
+        for request, reply in pairwise(trace)
         if isinstance(request, RequestStep) and isinstance(reply, ReplyStep)
     ]
     return [

@@ -103,3 +103,14 @@ def test_spent_credit_is_not_the_programs_fault(student, provider, start_return)
     report = student.run(start_return.solution.main, live="on")
     assert (report["verdict"], live_runs_used(student)) == ("unavailable", 0)
     assert "out of credit" in report["message"]
+
+
+def test_a_what_if_replays_a_live_run_and_calls_no_model(student, provider, start_return):
+    provider.script = [[Call("start_return", {"order_id": 2})]]
+    live = student.run(start_return.solution.main, message="Hello", live="on")
+    turn = student.post(f"/runs/{live['id']}/play/?reply=2").headers["Location"]
+    student.report(turn.removesuffix("what-if/"))
+    ended = student.post(turn, action="send_and_finish", reply='{"text": "Mine."}')
+    report = student.report(f"/runs/{ended.headers['Location'].partition('run=')[2]}/")
+    assert report["output"].splitlines() == [live["output"].splitlines()[0], "Answer: Mine."]
+    assert (len(provider.requests), live_runs_used(student)) == (2, 1)

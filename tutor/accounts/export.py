@@ -59,7 +59,8 @@ def _sections(user: User) -> dict[str, QuerySet[Any, Any]]:
         "snapshots": of_lessons(user.snapshots, "project created_at program"),
         "runs": of_lessons(
             user.runs.filter(is_trial=False),
-            "id project created_at kind message timezone faults original replies program report_json",
+            "id project created_at kind message timezone faults original replies "
+            "program report_json",
             world_of=F("revision__lesson__slug"),
         ),
         "shared_runs": user.shares.values("run", "token", "created_at"),

@@ -103,6 +103,12 @@ def describes_itself(tool, tools):
     return gist(tool.description) not in {"", *taken}
 
 
+def order_in(call, usual):
+    """The order that a call names. A learner who plays the model may have named another."""
+    named = call.arguments.get("order_id") if isinstance(call.arguments, dict) else None
+    return int(named) if re.fullmatch(r"-?[0-9]{1,30}", str(named)) else usual
+
+
 def support_agent(chat):
     """Look the order up, ask for a return only if it has shipped, and report what came back."""
     number = order_number(chat.question)
@@ -110,7 +116,8 @@ def support_agent(chat):
     if number is None or not is_ours or should_decline(chat, "lookup_order", "start_return"):
         return general_model(chat)
 
-    lookup = chat.result_of("lookup_order")
+    lookups = (each for each in reversed(chat.results) if each.call.name == "lookup_order")
+    lookup = next((each for each in lookups if order_in(each.call, number) == number), None)
     if lookup is None:
         if not chat.offers("lookup_order"):
             return say(f"I have no way to look up order {number}.")
@@ -135,7 +142,7 @@ def handle_return(chat, number):
         if not describes_itself(chat.tools["start_return"], chat.tools):
             return say(f"Order {number} has shipped, but none of my tools says it starts a return.")
         return chat.call("start_return", order_id=number)
-    status = status_in(started)
+    status, number = status_in(started), order_in(started.call, number)
     if status == "returning":
         return say(
             f"Done: I've started the return for order {number}. Its status is now returning."

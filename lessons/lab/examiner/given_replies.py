@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from lessons.lab.examiner.failures import Failure
+from lessons.lab.examiner.model import slips
 from lessons.lab.examiner.model.general import general_model, obey
 from lessons.lab.values.conversation import Conversation, LessonModel, Reply, say
 from lessons.lab.values.replies import HALT, GivenReply, RealReply, SeenRequest, WrittenReply
@@ -12,6 +13,7 @@ from lessons.lab.values.report import Report, Verdict
 
 _HALTED = "The program was halted at a request, so that you can write the reply."
 _NO_RULE = "The lesson's own rules have no answer to this conversation, so the general ones reply."
+_TRIES_AGAIN = "The last call fitted no tool and failed, so the model starts that step again."
 _LOST = "I cannot make sense of this conversation, so I will stop here."
 # What rules raise on a call or a result of a shape that they were not written for.
 _SURPRISES = (
@@ -26,6 +28,7 @@ class GivenReplies:
     def __init__(self, given: Sequence[GivenReply]) -> None:
         self._given = given
         self._count = 0
+        self._slips: set[slips.Slip] = set()
         self._halted_at: Conversation | None = None
 
     def in_place_of(self, model: LessonModel) -> LessonModel:
@@ -56,15 +59,27 @@ class GivenReplies:
             raise Failure(_HALTED, verdict=Verdict.STOPPED)
         if isinstance(given, WrittenReply | RealReply):
             reply = given.as_reply()
+            if slip := slips.slip_in(reply.calls, chat):
+                self._slips.add(slip)
         elif any(self._given[: self._count]):
-            reply = _carry_on(model, chat)
+            reply = self._carry_on(model, chat)
         else:
             reply = model(chat)
         self._count += 1
         return reply
 
+    def _carry_on(self, model: LessonModel, chat: Conversation) -> Reply:
+        tidied = slips.without(self._slips, chat)
+        if tidied != chat:
+            reply = _by_any_rules(model, tidied)
+            # A lesson's model may make that very slip on purpose, and then has rules for it.
+            if slips.slip_in(reply.calls, chat) not in self._slips:
+                is_at_once = tidied.turns[-1:] != chat.turns[-1:]
+                return replace(reply, reasons=(_TRIES_AGAIN,) * is_at_once + reply.reasons)
+        return _by_any_rules(model, chat)
 
-def _carry_on(model: LessonModel, chat: Conversation) -> Reply:
+
+def _by_any_rules(model: LessonModel, chat: Conversation) -> Reply:
     """A lesson's rules expect their own earlier replies, and need not be ready for any other."""
     for rules, reasons in ((model, ()), (general_model, (_NO_RULE,))):
         try:

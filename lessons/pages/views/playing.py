@@ -24,6 +24,7 @@ from lessons.runs.watcher import watcher
 
 _STATUSES = {BadReplies: 400, playing.CannotPlay: 409, TooFast: 429, QueueFull: 503}
 _MOST_DIGITS = 6
+_SHORT = 40
 
 Refuse = Callable[[str], HttpResponse]
 
@@ -134,8 +135,15 @@ def _page(request: HttpRequest, run: Run, is_what_if: bool, error: str = "") -> 
         "tools": [(tool, arguments_of(tool)) for tool in seen.tools],
         "reply": request.POST.get("reply", begins_as),
         "is_lost": is_what_if and not before,
+        "may_be_cut": before and _may_be_cut(before),
     }
     return render(request, "playing/turn.html", context)
+
+
+def _may_be_cut(reply: WrittenReply) -> bool:
+    """The trace ends a text that it has cut with an ellipsis."""
+    texts = [reply.text, *(call.arguments for call in reply.calls)]
+    return any(isinstance(text, str) and len(text) > _SHORT and text[-1] == "…" for text in texts)
 
 
 def _result_of(run: Run) -> str:

@@ -23,6 +23,7 @@ from lessons.pages.views import runs
 from lessons.pages.work import Work
 from lessons.runs import projects
 from lessons.runs.models import Project, Run
+from lessons.runs.replies import replies_of
 from lessons.runs.submitting import submit, submit_again
 
 
@@ -81,7 +82,7 @@ def repeat(request: Request, project: UUID, id: UUID) -> HttpResponse:
     theirs = own_project(request, project)
     old = get_object_or_404(theirs.runs, pk=id)
     if old.kind == Run.Kind.WHAT_IF:
-        return runs.started(request, lambda: submit_again(old, old.kind, old.replies))
+        return runs.started(request, lambda: submit_again(old, old.kind, replies_of(old)))
     theirs.world_id, theirs.faults = old.revision_id, old.faults
     user, kind = signed_in_user(request), Run.Kind.TALK if old.message else Run.Kind.PLAY
     return runs.started(
