@@ -186,10 +186,8 @@ def test_a_previews_play_stays_a_trial(client, owner, lesson, start_return, grad
 
 def test_a_projects_what_if_can_be_repeated_and_shared(client, learner, grade_queue, press):
     project = projects.create(learner, projects.Beginning.blank(), "Mine")
-    code = (
-        "import openai\nr = openai.OpenAI().responses\n"
+    code = "import openai\nr = openai.OpenAI().responses\n"
     code += "print(r.create(model='m', input='Hi').output_text)"
-    )
     first = submit(learner, project, Program.of(code))
     grade_queue()
     press(press(play(first, 1)), action="send_and_finish", reply='{"text": "Ahoy."}')
