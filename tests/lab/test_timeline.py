@@ -57,6 +57,12 @@ def test_an_ordinary_run_is_not_recorded(grade_with):
     assert not {"lines", "timeline"} & report.model_dump().keys()
 
 
+def test_a_repeat_draws_the_same_random_numbers(stepped, grade_with):
+    code = "import random; print(random.random())"
+    first, other = (grade_with(lesson_of(), code, seed=seed).output for seed in (1, 2))
+    assert stepped(code, seed=1).output == first != other
+
+
 def test_values_read_as_python_writes_them(stepped):
     values = [
         *("None", "True", "-1.5", "1j", "b'a'", '"it\'s"', "'é\\n'", "range(0, 3)", "(1,)", "()"),
@@ -115,7 +121,8 @@ UNCHANGED_BY_LOOKING = {
         class Meta(type):
             __hash__, __eq__, __repr__ = told("hash"), told("eq"), told("repr")
             __getattr__ = told("getattr")
-        bases = (object, list, dict, str, int, float, tuple, set, bytes, Exception, collections.deque)
+        bases = (object, list, dict, str, int, float, tuple, set, bytes, Exception)
+        bases += (collections.deque,)
         things = [Meta("Spy", (base,), spies)() for base in bases]
         class Zone(datetime.tzinfo):
             __repr__ = utcoffset = told("zone")
@@ -125,7 +132,8 @@ UNCHANGED_BY_LOOKING = {
             def total(self) -> int: return told("total")()
         class Key:
             __repr__ = told("key")
-        others = [datetime.datetime(2026, 1, 1, tzinfo=Zone()), Model(), {Key(): 1}, type(things[0])]
+        others = [datetime.datetime(2026, 1, 1, tzinfo=Zone()), Model(), {Key(): 1}]
+        spy = type(things[0])
         print(len(things))
     """,
     "no iterator is used up": """
