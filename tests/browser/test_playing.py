@@ -124,7 +124,7 @@ def test_a_what_if_sends_something_broken_as_the_lesson_suggests(bench, audit):
     expect(page.get_by_label("The reply as JSON")).to_have_value(re.compile(r"4,\s+5"))
 
 
-def test_a_what_if_begins_as_the_reply_was_each_time(bench):
+def test_a_what_if_begins_as_the_reply_was_each_time(bench, audit):
     page = bench.open("describe-a-tool").page
     bench.run(find_lesson("describe-a-tool").solution.main)
     what_if(bench, 2)
@@ -135,6 +135,7 @@ def test_a_what_if_begins_as_the_reply_was_each_time(bench):
     press(page, "Run with this reply")
     expect(bench.output).to_contain_text("{'order_id': 99999999999999999999}")
     expect(bench.output).to_contain_text("{'order_id': 5}")
+    audit(page)
 
     what_if(bench.open("describe-a-tool"), 2)
     expect(page.get_by_label("order_id")).to_have_value("4")
