@@ -162,3 +162,18 @@ def test_a_projects_form_follows_the_schema_in_a_second_tab_too(bench, audit):
     expect(page.locator(".parts li").last).to_contain_text("Ordered.")
     press(page, "Let the practice model finish")
     expect(other.output).to_contain_text("large ['ham'] False None")
+
+
+def test_a_preview_is_played_in_a_new_tab_and_keeps_its_code(open_browser, school, start_return):
+    bench = open_browser(school).sign_in("teacher@example.com")
+    page = bench.page
+    page.goto("/admin/catalog/lesson/")
+    page.get_by_role("link", name=start_return.manifest.title, exact=True).click()
+    press(page, "Save and preview")
+    bench.run(start_return.solution.main)
+    with page.context.expect_page() as opened:
+        press(page, "Play the model")
+    opened.value.get_by_label("Text").fill("Not today.")
+    press(opened.value, "Send this reply")
+    expect(opened.value.locator("#view-output")).to_contain_text("Answer: Not today.")
+    assert bench.code == start_return.solution.main

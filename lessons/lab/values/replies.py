@@ -152,13 +152,23 @@ def _decoded(source: str | bytes) -> object:
         if not error.doc.strip():
             raise BadReplies("It is empty.") from error
         where = f"line {error.lineno}, column {error.colno}"
-        raise BadReplies(f"It is not JSON, at {where}: {error.msg.removesuffix(' at')}.") from error
+        raise BadReplies(f"It is not JSON, at {where}: {_fault_in(error)}.") from error
     except UnicodeError as error:
         raise BadReplies("It is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:
         raise BadReplies(f"It is nested more than {_DEPTH} deep.") from error
     except ValueError as error:
         raise BadReplies("It has a number of thousands of digits.") from error
+
+
+def _fault_in(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not rest.strip():
+        return "it ends too soon"
+    if before.endswith(",") and rest[0] in "]}":
+        return f"no comma may come before {rest[0]}"
+    expected = error.msg.removesuffix(" at")
+    return f"{expected}, at {rest.splitlines()[0][:30]!r}"
 
 
 def _reply(entry: object) -> WrittenReply:
@@ -168,7 +178,7 @@ def _reply(entry: object) -> WrittenReply:
     _require_only(entry, "text", "calls")
     text, calls = entry.get("text"), entry.get("calls")
     if text is None and calls is None:
-        raise BadReplies(f'It has neither "text" nor "calls". A reply is {_FORMS}.')
+        raise BadReplies(f'Its "text" and "calls" are both missing or null. A reply is {_FORMS}.')
     if not isinstance(text, str | None):
         raise BadReplies(f'Its "text" is {_kind(text)}, and must be a string.')
     if not isinstance(calls, list | None):
