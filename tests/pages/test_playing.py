@@ -4,6 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.utils import timezone
 
 from lessons.lab.values.conversation import Call, Metered, Reply
@@ -15,6 +16,7 @@ from lessons.runs import playing, projects, pruning, queue, sharing
 from lessons.runs.models import Run
 from lessons.runs.replies import replies_of
 from lessons.runs.submitting import submit
+from tutor.accounts import export
 from tutor.chat.coach.runs import about_a_step, about_the_run
 from tutor.chat.context import gather
 
@@ -232,3 +234,14 @@ def test_a_form_is_made_from_any_schema():
     assert [choice.as_json for choice in size.choices] == ['"S"', '"L"']
     assert (count.kind, count.may_be_null, count.is_required) == ("integer", True, False)
     assert [each.kind for each in others] == ["choice", "json", "json", "json", "json"]
+
+
+def test_the_export_has_the_replies_and_the_run_that_they_changed(learner, run, press):
+    press(press(play(run, 1)), action="send_and_finish", reply='{"text": "No."}')
+
+    async def exported():
+        return "".join([piece async for piece in export.document(learner)])
+
+    what_if = json.loads(async_to_sync(exported)())["runs"][0]
+    assert (what_if["kind"], what_if["original"]) == ("what_if", str(run.pk))
+    assert what_if["replies"] == [{"text": "No.", "calls": []}]
