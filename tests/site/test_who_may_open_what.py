@@ -165,5 +165,7 @@ def test_nothing_is_open_that_should_not_be(client, role, paths, make_user):
     assert {"/playground/", "/shared/<slug:token>/"} <= opened
     if role == "owner":  # Or the paths lead nowhere, and the others' refusals prove nothing.
         ours = {route for route in paths if re.match(r"/(runs|classes)/|.*<int:object_id>", route)}
-        assert ours - opened == {"/classes/<int:id>/leave/"}
+        learners_own = ("steps", "timeline", "play", "turn", "what-if")
+        shut = {"/classes/<int:id>/leave/", *(f"/runs/<uuid:id>/{page}/" for page in learners_own)}
+        assert ours - opened == shut
         assert len([route for route in opened if route.endswith("/change/")]) >= 13
