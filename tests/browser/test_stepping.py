@@ -49,7 +49,6 @@ def test_a_missing_commit_is_found_by_stepping(bench, start_return, audit):
     expect(stepper.marked.first).to_contain_text("client.messages.create(")
     said = stepper.variable("messages").locator("ol > li")
     expect(said).to_contain_text(["I want to return", "asks for lookup_order", "a result"])
-    bench.page.screenshot(path="/tmp/shots/s1.png")
 
     stepper.go_on_until("in start_return")
     expect(stepper.marked).to_contain_text(["db.execute(", "UPDATE orders", "(order_id,)", ")"])
@@ -57,7 +56,6 @@ def test_a_missing_commit_is_found_by_stepping(bench, start_return, audit):
     stepper.keys("o")
     expect(stepper.now).to_contain_text("Just changed: db.")
     expect(stepper.variable("db")).to_contain_text("a transaction that is not committed")
-    bench.page.screenshot(path="/tmp/shots/s2.png")
     stepper.keys("o")
     expect(stepper.now).to_contain_text("start_return returns {'id': 4")
     stepper.keys("u")
@@ -82,7 +80,6 @@ def test_a_step_of_the_trace_leads_to_its_line_and_back(bench, start_return):
     expect(stepper.marked).to_have_text("    db.commit()")
     row = stepper.order_4
     expect(row).to_contain_text("shipped")
-    bench.page.screenshot(path="/tmp/shots/s3.png")
     stepper.keys("ArrowRight")
     expect(row).to_contain_text("returning")
 
@@ -101,7 +98,6 @@ def test_a_crash_opens_at_its_last_step_in_its_own_file(bench):
     expect(stepper.now).to_contain_text("KeyError at line 3 of tools.py ends the program.")
     expect(stepper.marked).to_have_text("    return prices[item]")
     expect(stepper.variable("prices")).to_contain_text("{'<b>tea</b>': 3}")
-    bench.page.screenshot(path="/tmp/shots/s4.png")
     stepper.panel.get_by_role("button", name="main.py line 2").click()
     expect(stepper.marked).to_have_text("price('milk')")
 
@@ -113,7 +109,6 @@ def test_the_other_sdks_histories_are_conversations(bench, slug, name):
     bench.open(slug).run(find_lesson(slug).solution.main)
     stepper = Stepper(bench).open()
     stepper.keys("End", "Shift+M")
-    bench.page.screenshot(path=f"/tmp/shots/s5{name}.png")
     expect(stepper.variable(name).locator(".from-model").first).to_be_visible()
 
 
@@ -123,14 +118,12 @@ def test_on_a_phone_and_after_an_edit_the_line_is_in_the_panel(
     bench = open_browser(site, width=360, height=740).sign_up().open()
     bench.show("Code")
     bench.run(start_return.solution.main)
-    bench.page.screenshot(path="/tmp/shots/s6.png")
     stepper = Stepper(bench).open()
     for _ in range(2):
         press(bench.page, "Next model call")
     line = stepper.panel.locator("mark").first
     expect(line).to_contain_text("client.messages.create(")
     expect(bench.page.locator("#announcer")).to_contain_text("About to run line 69, in run_agent.")
-    bench.page.screenshot(path="/tmp/shots/s7.png")
     audit(bench.page)
 
     bench.show("Code")
