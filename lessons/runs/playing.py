@@ -11,9 +11,6 @@ from lessons.runs.replies import as_stored, replies_in, replies_of
 from lessons.runs.submitting import submit_again
 from lessons.sandbox.config import KIB
 
-# Of one learner's, so that they do not crowd real runs out of their storage.
-_TURNS_KEPT = 100
-
 
 class CannotPlay(Exception):
     """Says what to do instead."""
@@ -69,8 +66,4 @@ def _submit(original: Run, replies: list[JsonValue]) -> Run:
     if len(json.dumps(replies)) > LIST_KIB * KIB:
         raise CannotPlay(f"Together the replies are over the limit of {LIST_KIB:,} KiB.")
     kind = Run.Kind.TURN if replies[-1] == HALT else Run.Kind.WHAT_IF
-    run = submit_again(original, kind, replies)
-    turns = Run.objects.filter(user=run.user_id, kind=Run.Kind.TURN, state=Run.State.DONE)
-    if old := list(turns.exclude(pk=run.pk).values_list("pk", flat=True)[_TURNS_KEPT:]):
-        turns.filter(pk__in=old).only("pk").delete()
-    return run
+    return submit_again(original, kind, replies)

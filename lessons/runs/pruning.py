@@ -16,11 +16,19 @@ from lessons.runs.models import Run, RunQuerySet
 _BATCH = 100
 _KEPT_WHOLE = 5
 _LARGE = ("halted_at", "trace", "world", "scorecard", "timeline")
+# These can be made again, and must not crowd real runs out of a learner's storage.
+_MOST_OF_A_KIND: dict[str, int] = {Run.Kind.STEPS: 5, Run.Kind.TURN: 100}
 
 
 def prune_some() -> None:
     before = timezone.now() - timedelta(days=settings.TRACE_DAYS)
     _prune_oldest(Run.objects.filter(created_at__lt=before), _BATCH)
+
+
+def keep_few(user_id: int, kind: str) -> None:
+    if most := _MOST_OF_A_KIND.get(kind):
+        theirs = Run.objects.filter(user=user_id, kind=kind, state=Run.State.DONE)
+        theirs.filter(pk__in=list(theirs.values_list("pk", flat=True)[most:])).only("pk").delete()
 
 
 def hold_limit(user_id: int) -> None:

@@ -7,7 +7,7 @@ from lessons.extensions import registered
 from lessons.lab.values.program import Program
 from lessons.lab.values.report import Verdict
 from lessons.lab.worker.grader import new_seed
-from lessons.runs import queue
+from lessons.runs import pruning, queue
 from lessons.runs.connections import in_turn
 from lessons.runs.models import Project, Run, Workspace, within
 from lessons.runs.pacing import keep_pace, lock_workspace
@@ -73,6 +73,7 @@ def submit_again(original: Run, kind: str, replies: list[JsonValue]) -> Run:
         is_prepared=original.is_graded or original.is_prepared,
         replies=replies,
     )
+    pruning.keep_few(original.user_id, kind)
     transaction.on_commit(wake_a_worker)
     return run
 

@@ -12,7 +12,7 @@ from lessons.lab.values.program import Program
 from lessons.lab.values.replies import RealReply, SeenTool
 from lessons.lab.values.report import Report
 from lessons.pages.tool_forms import arguments_of
-from lessons.runs import playing, projects, pruning, queue, sharing
+from lessons.runs import projects, pruning, queue, sharing
 from lessons.runs.models import Run
 from lessons.runs.replies import replies_of
 from lessons.runs.submitting import submit
@@ -168,7 +168,7 @@ def test_a_turn_waits_for_the_worker_and_survives_its_loss(client, run, press, m
 
 
 def test_old_turns_are_deleted(run, press, monkeypatch):
-    monkeypatch.setattr(playing, "_TURNS_KEPT", 1)
+    monkeypatch.setitem(pruning._MOST_OF_A_KIND, "turn", 1)
     for number in (1, 2, 3):
         press(play(run, number))
     assert [len(each.replies) for each in Run.objects.filter(kind=Run.Kind.TURN)] == [3, 2]

@@ -61,6 +61,12 @@ def test_asking_twice_records_once_until_that_is_pruned(client, run_of, timeline
     assert timeline_of(url)["stops"]
 
 
+def test_only_the_latest_recordings_are_kept(run_of, timeline_of):
+    for number in range(8):
+        timeline_of(run_of(f"print({number})"))
+    assert (Run.objects.graded().count(), Run.objects.filter(kind="steps").count()) == (8, 6)
+
+
 def test_only_its_owner_steps_through_a_run_that_has_ended(client, learner, make_user, run_of):
     url = run_of("print(1)")
     repeat = client.post(f"{url}steps/")["Location"]
