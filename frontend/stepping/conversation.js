@@ -33,6 +33,7 @@ function drawMessage(values, message, isNew) {
   const className = `${["assistant", "model"].includes(speaker) ? "from-model" : "to-model"}${isNew ? " has-changed" : ""}`;
   return element("li", { className },
     element("strong", {}, speaker),
+    " ",
     isNew && element("span", { className: "badge" }, "new"),
     ...said.map((block) => element("p", {}, ...drawBlock(values, block))));
 }

@@ -92,6 +92,7 @@ export function startStepping(editor) {
     for (const button of panel.querySelectorAll("[data-move]")) button.ariaDisabled = MOVES[button.dataset.move](run, at) === at;
     if (document.activeElement !== slider) announce(words);
     markPlace();
+    result.querySelector(".is-now > details > summary")?.scrollIntoView({ block: "nearest" });
   }
 
   function markPlace() {

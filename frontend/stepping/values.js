@@ -67,8 +67,9 @@ export function drawValue(drawing, path, name, number, before) {
   const hasChanged = before !== null && before !== number;
   const head = [
     element("code", { className: "name" }, name),
+    " ",
     hasChanged && element("span", { className: "badge" }, before === undefined ? "new" : "changed"),
-    muted("= "),
+    muted(hasChanged ? " = " : "= "),
   ];
   const className = hasChanged ? "value has-changed" : "value";
   const conversation = drawing.conversation(number, before);
