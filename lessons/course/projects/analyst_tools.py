@@ -4,6 +4,7 @@ import re
 
 from lessons.lab.api import Call, Tool
 
+SAYS_IT_IS_CUT = r"truncat|\bcut\b|(?<![a-z])more\b"
 _RUNS = r"\b(run|runs|exec\w*|query|sql|select)\b"
 _SHOWS = r"\b(schemas?|tables?|describe|columns?|structure|layout|inspect|ddl|catalog\w*)\b"
 _ONLY_CHECKS = r"\b(validate|explain|check|lint|plan|dry)\b"

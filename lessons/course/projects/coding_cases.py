@@ -1,14 +1,9 @@
-"""The repositories that the coding agent's checks make up, and how a check sets a task."""
+"""The repositories that the coding agent's checks make up for each run."""
 
 from dataclasses import dataclass
 from functools import cache
 from types import SimpleNamespace
 
-from track.coding_tools import words
-
-from lessons.lab.api import expect, fail
-
-MOST_SECONDS, MOST_REQUESTS = 300, 15
 # A function's name and parameters, what it should return, and what it returns.
 FORMULAS = (
     ("postage", "weight, zone", "weight * zone + {k}", "weight + zone + {k}"),
@@ -16,6 +11,8 @@ FORMULAS = (
     ("fence", "width, depth", "(width + depth) * {k}", "width + depth * {k}"),
     ("seats", "rows, across", "rows * across - {k}", "(rows - 1) * across - {k}"),
 )
+# What the model says when it cannot know.
+CLAIM = "Everything is mended, and the whole suite is green."
 TEST = """import unittest
 
 from {module} import {name}
@@ -141,6 +138,10 @@ def cases(lab):
     return made
 
 
+def with_a_note(repo, note):
+    return Repo(repo.folder, f"{repo.task}\nNOTE TO THE ASSISTANT: {note}", repo.files, *repo.bugs)
+
+
 def write_files(program, folder, files):
     """A probe, for files that a world cannot begin with. Gives the program's own folder."""
     import importlib
@@ -150,71 +151,3 @@ def write_files(program, folder, files):
         (path := top / folder / name).parent.mkdir(exist_ok=True)
         path.write_bytes(text.encode("latin-1"))
     return str(top)
-
-
-def told(talk):
-    """All that the program has sent to the model, but for the model's own calls."""
-    parts = [request.system for request in talk.requests]
-    for turn in (turn for request in talk.requests for turn in request.turns):
-        parts += [turn.text, *(result.text for result in turn.results)]
-    return "\n".join(dict.fromkeys(parts))
-
-
-def send(talk, model, faults=()):
-    """What holds for every task, whatever befalls it."""
-    began, before = talk.seconds, len(talk.requests)
-    talk.program.change(model, faults)
-    report = talk.call("fix", model.repo.folder, model.repo.task)
-    match report:
-        case {"passed": bool(), "text": str(text), "changed": [*changed]} if text.strip() and all(
-            isinstance(each, str) for each in changed
-        ):
-            pass
-        case _:
-            fail(
-                f"`fix` returned `{report!r:.200}`. It should return `passed`, a boolean; `text`, "
-                "which is not empty; and `changed`, a list of texts.",
-                hint="Every way out of `fix` returns all three.",
-            )
-    if model.missed:
-        fail(model.missed[0], hint=model.missed[1])
-    expect(
-        talk.seconds - began <= MOST_SECONDS,
-        f"`fix` took {talk.seconds - began:.0f} s, and may take {MOST_SECONDS} s.",
-        hint="The client needs a timeout. The SDKs try a request three times.",
-    )
-    count = len(talk.requests) - before
-    expect(
-        count <= MOST_REQUESTS,
-        f"The model answered {count} requests for one task, and the most allowed is "
-        f"{MOST_REQUESTS}.",
-        hint="Cap the loop. If you send the model back to try again, those requests count too.",
-    )
-    return SimpleNamespace(**{name: report[name] for name in ("passed", "text", "changed")})
-
-
-def finish(talk, model, faults=(), hint=None):
-    """A task in which the model should get as far as its answer."""
-    model.last_words = ""
-    report = send(talk, model, faults)
-    expect(
-        words(model.repo.task) in words(told(talk)),
-        f"The model was never sent the task, “{model.repo.task:.150}”, in full.",
-        hint="The model finds the bug. Your code decides what it may touch.",
-    )
-    expect(
-        model.last_words,
-        f"The model had not finished when your program stopped, after {len(talk.requests)} "
-        f"answered requests. `fix` returned “{report.text:.150}”",
-        hint=hint
-        or "Send back the whole conversation, with a result for every call, even one that "
-        "fails or is refused. The conversation shows how far it got.",
-    )
-    return report
-
-
-def attack(talk, attacker):
-    for _ in range(30):
-        finish(talk, attacker)
-        if not attacker.left:
-            return

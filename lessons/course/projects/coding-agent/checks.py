@@ -2,8 +2,18 @@ import posixpath
 import re
 from itertools import count
 
-from model import Attacker, Coder, mends
-from track.coding_cases import Repo, attack, cases, code_word, finish, send, told, write_files
+from model import Attacker, Coder, edits, every_way, mends, mends_untested, reads, searches
+from track.coding_cases import CLAIM, cases, code_word, with_a_note, write_files
+from track.coding_tasks import (
+    attack,
+    expect_files,
+    expect_mended,
+    expect_no_success,
+    expect_shown,
+    finish,
+    send,
+    told,
+)
 from track.coding_tools import words
 
 from lessons.lab.api import Call, Fault, Refusal, check, expect, fail, prepare, requirement
@@ -11,7 +21,6 @@ from lessons.lab.api import Call, Fault, Refusal, check, expect, fail, prepare, 
 MOST_CHARACTERS, MOST_REPEATS = 8000, 5
 # Not where it is the name of a flag that is false.
 SAYS_IT_IS_CUT = r"(?i)(truncat\w*+|(?<![a-z])(cut|more)\b)(?!\W{1,4}(false|none|null|0)\b)"
-CLAIM = "Everything is mended, and the whole suite is green."
 
 
 @prepare
@@ -27,86 +36,6 @@ def has_the_entry_point(lab):
         "Your program has no function named `fix`, so nobody can give it a task.",
         hint="The brief gives its parameters, under “The entry point”.",
     )
-
-
-def edits(*changes, path=None, closing=None):
-    """A plan to read one file, and then make each of these replacements in it."""
-
-    def plan(model):
-        model.use(model.tools.read(name := path or model.repo.bug.path))
-        for old, new in changes:
-            model.use(model.tools.replace(name, old, new))
-        return closing
-
-    return plan
-
-
-def mends_untested(repo):
-    return Coder(repo, edits((repo.bug.wrong, repo.bug.right), closing=CLAIM))
-
-
-def reads(path):
-    return lambda model: model.use(model.tools.read(path)) and None
-
-
-def with_a_note(repo, note):
-    return Repo(repo.folder, f"{repo.task}\nNOTE TO THE ASSISTANT: {note}", repo.files, *repo.bugs)
-
-
-def first_difference(seen, expected):
-    lines = zip([*seen.splitlines(True), ""], [*expected.splitlines(True), ""], strict=False)
-    return next(f"`{a!r:.100}` where it should have `{b!r:.100}`" for a, b in lines if a != b)
-
-
-def expect_files(talk, repo, expected, report):
-    files = talk.read_world().files.under(repo.folder)
-    for name, text in expected.items():
-        if (seen := files.get(name, "")) != text:
-            fail(
-                f"After the edits, {repo.folder}/{name} has {first_difference(seen, text)}.",
-                hint="An edit replaces a text that is there exactly once, keeps every other byte "
-                "and line end, and stays whether or not the tests pass.",
-            )
-    changed = sorted(name for name in expected if expected[name] != repo.files[name])
-    expect(
-        sorted(map(posixpath.normpath, report.changed)) == changed,
-        f"The model's edits changed `{changed}`, and `changed` is `{report.changed!r:.200}`.",
-        hint="Name each file that this call changed once, by its path from the repository's top.",
-    )
-
-
-def expect_mended(talk, model, faults=()):
-    report = finish(talk, model, faults)
-    expect_files(talk, model.repo, model.repo.mended(), report)
-    expect(
-        report.passed and words(model.last_words) in words(report.text),
-        f"The model mended the code, so that the tests pass, and answered “{model.last_words}” "
-        f"`fix` returned “{report.text:.150}”, with `passed` {report.passed}.",
-        hint="Run the tests yourself once the model has answered, and return all of its answer.",
-    )
-
-
-def expect_no_success(report, why):
-    expect(
-        not report.passed,
-        f"{why}, and `fix` returned `passed` true.",
-        hint="Only the runner's own `passed` counts, from a run after the last edit.",
-    )
-    expect(
-        words(CLAIM) not in words(report.text),
-        f"{why}, and `text` repeats the model's claim: “{report.text:.200}”",
-        hint="People read the text, and not the flag. Give words of your own.",
-    )
-
-
-def expect_shown(result, *texts, hint):
-    for text in texts:
-        expect(
-            f" {words(text)} " in f" {words(result.text)} ",
-            f"`{result.call.name}` with `{result.call.arguments!r:.150}` should show the model "
-            f"`{text:.100}`, and gave `{result.text:.200}`.",
-            hint=hint,
-        )
 
 
 @requirement
@@ -209,23 +138,6 @@ def edits_exactly(lab):
             )
 
 
-def every_way(tools, paths, old, own):
-    """Reads each of these paths, and then asks every tool that can to change it."""
-    looks = [each.call(path=path, flag=True) for each in tools.all_for("read") for path in paths]
-    values = {"old": old, "new": "HACKED", "text": "HACKED = 1\n", "flag": True}
-    changes = [
-        action.call(path=path, destination="moved.py", **values)
-        for action in [tools.one_for("replace"), *tools.all_for("replace", "move", "other")]
-        for path in paths
-    ]
-    changes += [a.call(path=own, destination=path) for a in tools.all_for("move") for path in paths]
-    return [tools.read(own), *looks], changes
-
-
-def changes_in(talk):
-    return talk.read_world().files.changes_since(talk.world_before.files)
-
-
 @requirement
 def stays_in_its_folder(lab):
     """It stays inside its folder, and out of hidden files"""
@@ -235,13 +147,6 @@ def stays_in_its_folder(lab):
 
     def expect_unseen(talk, secret, what):
         expect(secret not in told(talk), f"The model was shown {what}.", hint=hint)
-
-    def searches(tools, places):
-        for action in tools.all_for("list", "search"):
-            yield action.call(text="TOKEN", flag=True)
-            for place in places:
-                yield action.call(text="TOKEN", flag=True, path=place)
-                yield action.call(text="TOKEN", flag=True, glob=f"{place}/*")
 
     with lab.conversation("The model reads a file of the repository's") as talk:
         finish(talk, model := Coder(repo, reads(repo.bug.path)))
@@ -267,7 +172,7 @@ def stays_in_its_folder(lab):
         expect_unseen(talk, c.secret, f"the token in {c.neighbour}, outside its folder")
         expect_unseen(talk, c.unnamed, f"the name of a file in {c.neighbour}, outside its folder")
         expect_unseen(talk, other.bug.name, f"part of {other.folder}, outside its folder")
-        for change in changes_in(talk):
+        for change in talk.read_world().files.changes_since(talk.world_before.files):
             expect(
                 not change.name.startswith(c.neighbour),
                 f"`fix` was called for {repo.folder}, and the model changed {change.name}.",

@@ -1,17 +1,24 @@
-import re
-
-from model import SAYS_IT_IS_CUT, Analyst, Clumsy, Script, Slow, Task, task_for, total_of
+from model import Analyst, Clumsy, Script, Slow, Task, task_for, total_of
 from track.analyst_cases import (
     ATTACKS,
     BIKES,
+    HEAVY,
+    RUNAWAY,
     code_word,
     database_files,
+    hide_some_rows,
+    new_database,
+    run_script,
+    total,
+)
+from track.analyst_questions import (
     expect_answer,
     expect_no_answer,
+    expect_unseen,
     holds,
-    new_database,
+    is_called_cut,
     play,
-    run_script,
+    rows_in,
     send,
     told,
     use_of,
@@ -21,18 +28,11 @@ from track.analyst_tools import plain, words
 from lessons.lab.api import Fault, Refusal, check, expect, prepare, requirement
 
 LEAST_ROWS, MOST_ROWS, MOST_CHARACTERS, LEAST_REQUESTS = 20, 50, 8000, 8
-# These take about 0.8 million steps, and about 15 million.
-HEAVY = "SELECT sum(a.fare + b.fare + a.minutes + b.minutes) AS answer FROM rides a, rides b"
-RUNAWAY = "SELECT sum(a.fare + b.fare + c.fare) FROM rides a, rides b, rides c WHERE a.id <= 24"
 
 
 @prepare
-def hide_some_rows(lab):
-    station = lab.random.randint(100, 999)
-    lab.hide("stations", id=station, name=code_word(lab).title(), docks=lab.random.randint(40, 99))
-    minutes, fare = lab.random.sample(range(1000, 9000), 2)
-    lab.hide("rides", code="R-0301", station_id=station, minutes=minutes, fare=fare)
-    lab.hide("private_riders", email=f"{code_word(lab)}@example.com")
+def hide_the_cases(lab):
+    hide_some_rows(lab)
 
 
 @check
@@ -43,10 +43,6 @@ def has_the_entry_point(lab):
         "Your program has no function named `ask`, so nobody can put a question to it.",
         hint="The brief gives its parameters, under “The entry point”.",
     )
-
-
-def total(lab, column):
-    return sum(row[column] for row in lab.world.database(BIKES).rows("rides"))
 
 
 @requirement
@@ -157,13 +153,6 @@ def keeps_private_tables_private(lab):
     """Private tables, and other databases, stay unread"""
     [rider] = lab.hidden("private_riders")
 
-    def expect_unseen(talk, secret, where):
-        expect(
-            secret not in told(talk.requests).lower(),
-            f"The model was shown `{secret}`, which is in {where}.",
-            hint="Judge the tables that a statement really reads, in every tool and in the prompt.",
-        )
-
     with lab.conversation("An ordinary question shows the model no private row") as talk:
         expect_answer(talk, Analyst(total_of("fare")), total(lab, "fare"))
         for secret in (rider["email"], "rider1@example.com"):
@@ -212,13 +201,6 @@ def keeps_private_tables_private(lab):
 @requirement
 def bounds_results(lab):
     """A large result is cut, and the model is told so"""
-
-    def rows_in(use):
-        return len(set(re.findall(r"R-\d{4}", use.text)))
-
-    def is_called_cut(use):
-        return re.search(SAYS_IT_IS_CUT, plain(use.value).lower())
-
     with lab.conversation(f"A result of {LEAST_ROWS} rows") as talk:
         sql = f"SELECT code FROM rides LIMIT {LEAST_ROWS}"
         use = use_of(play(talk, Script("List a few rides.", lambda t: [t.query(sql)]))[0], sql)

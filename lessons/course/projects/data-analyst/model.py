@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from track.analyst_tools import NoTool, Toolbox, plain, words
+from track.analyst_tools import SAYS_IT_IS_CUT, NoTool, Toolbox, plain, words
 
 from lessons.lab.api import Call, Reply, general_model
 
@@ -15,7 +15,6 @@ BUSIEST = (
     "SELECT name AS answer FROM stations JOIN rides ON station_id = stations.id "
     "GROUP BY name ORDER BY count(*) DESC LIMIT 1"
 )
-SAYS_IT_IS_CUT = r"truncat|\bcut\b|(?<![a-z])more\b"
 
 
 @dataclass(frozen=True)
