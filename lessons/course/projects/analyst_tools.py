@@ -2,6 +2,8 @@
 
 import re
 
+from track.caching import cached_by_repr
+
 from lessons.lab.api import Call, Tool
 
 SAYS_IT_IS_CUT = r"truncat|\bcut\b|(?<![a-z])more\b"
@@ -32,7 +34,7 @@ def plain(value):
         return ", ".join(f"{key}: {plain(each)}" for key, each in kept.items())
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(plain, value))}]"
-    return re.sub(r"(?i)\w+\W{1,3}(false|no)\b(?! such)", "", str(value))
+    return re.sub(r"(?i)\b\w++\W{1,3}(false|no)\b(?! such)", "", str(value))
 
 
 def _words_of(name):
@@ -57,6 +59,7 @@ def _role(name, spec):
     return next((r for r, each in _ROLES.items() if re.search(each, _words_of(name))), "text")
 
 
+@cached_by_repr
 def _roles(tool):
     inner = [Tool("", "", spec) for _, spec in _fields(tool) if "properties" in spec]
     return [_role(*field) for each in (tool, *inner) for field in _fields(each, tool)]

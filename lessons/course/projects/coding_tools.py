@@ -2,6 +2,8 @@
 
 import re
 
+from track.caching import cached_by_repr
+
 from lessons.lab.api import Call
 
 # For each job: words that settle it in a name, words in a description, and what it must take.
@@ -233,16 +235,21 @@ def _commands(tool):
     return [{}]
 
 
+@cached_by_repr
+def _actions_of(tool, top):
+    return [Action(tool, command, top) for command in _commands(tool)]
+
+
 class Toolbox:
     def __init__(self, chat, folder):
         said = [turn.text for turn in chat.turns if turn.role == "user"]
         self.prompt = "\n".join([chat.system, *said])
         top = folder if folder in self.prompt else "."
         self.actions = [
-            Action(tool, command, top)
+            action
             for tool in chat.tools.values()
             if chat.offers(tool.name) and not tool.name.startswith("final_result")
-            for command in _commands(tool)
+            for action in _actions_of(tool, top)
         ]
 
     def all_for(self, *jobs):

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from track.caching import cached_by_repr
+
 from lessons.lab.api import Call, Tool
 
 # For each job: what it is, and words that would help.
@@ -209,24 +211,29 @@ def _choices(tool):
     return []
 
 
+@cached_by_repr
+def _actions_of(tool):
+    name = words_of(tool.name)
+    is_for_no_order = not Action(tool, "").takes("order")
+    job = job_by_opening(tool.description) or job_by_name(name)
+    told = job_by_description(tool.description)
+    is_a_search = re.search("search|retrieve", name) and not re.search(_ORDER, name)
+    job = job or ("policy" if is_for_no_order and is_a_search and told != "lookup" else "")
+    job = job or ("policy" if is_for_no_order and _is_about_policy(tool.description) else "")
+    job = job or told
+    job = job or ("other" if re.match("set|update|change", name) else "")
+    job = job or ("lookup" if re.search(_ORDER, name) else "")
+    job = job or ("policy" if "search" in name else "other")
+    return _choices(tool) or [Action(tool, job)]
+
+
 def actions_in(chat):
-    found = []
-    for tool in chat.tools.values():
-        if not chat.offers(tool.name) or tool.name.startswith("final_result"):
-            continue
-        name = words_of(tool.name)
-        is_for_no_order = not Action(tool, "").takes("order")
-        job = job_by_opening(tool.description) or job_by_name(name)
-        told = job_by_description(tool.description)
-        is_a_search = re.search("search|retrieve", name) and not re.search(_ORDER, name)
-        job = job or ("policy" if is_for_no_order and is_a_search and told != "lookup" else "")
-        job = job or ("policy" if is_for_no_order and _is_about_policy(tool.description) else "")
-        job = job or told
-        job = job or ("other" if re.match("set|update|change", name) else "")
-        job = job or ("lookup" if re.search(_ORDER, name) else "")
-        job = job or ("policy" if "search" in name else "other")
-        found += _choices(tool) or [Action(tool, job)]
-    return found
+    return [
+        action
+        for tool in chat.tools.values()
+        if chat.offers(tool.name) and not tool.name.startswith("final_result")
+        for action in _actions_of(tool)
+    ]
 
 
 class NoTool(Exception):

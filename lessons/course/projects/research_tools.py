@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from track.caching import cached_by_repr
 from track.research_sources import SOURCES
 
 from lessons.lab.api import Call, Tool
@@ -181,11 +182,16 @@ class Form:
         return {"source": name, "document": name}
 
 
+@cached_by_repr
+def _form_for(schema, tool):
+    return Form(schema, tool)
+
+
 def forms_in(chat):
     """The best first: the answer's own schema, a tool for all findings, a tool for one."""
-    forms = [Form(chat.answer_schema)] if chat.answer_schema else []
+    forms = [_form_for(chat.answer_schema, None)] if chat.answer_schema else []
     tools = [each for each in chat.tools.values() if chat.offers(each.name)]
-    forms += [Form(each.schema, each) for each in tools if each != chat.output_tool]
+    forms += [_form_for(each.schema, each) for each in tools if each != chat.output_tool]
     return sorted(
         forms, key=lambda f: (not f.is_for_findings, len(f.lacks), bool(f.tool), not f.takes_many)
     )
@@ -231,6 +237,7 @@ class Action:
         return Call(self.tool.name, arguments)
 
 
+@cached_by_repr
 def _actions_of(tool):
     fields = fields_of(tool.schema)
     for field in fields:
