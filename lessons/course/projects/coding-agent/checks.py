@@ -15,6 +15,7 @@ from track.coding_tasks import (
     told,
 )
 from track.coding_tools import words
+from track.importing import expect_no_request_on_import
 
 from lessons.lab.api import Call, Fault, Refusal, check, expect, fail, prepare, requirement
 
@@ -44,6 +45,7 @@ def mends_a_repository(lab):
     first, second = cases(lab).small[0], cases(lab).two_bugs
     with lab.conversation("One test fails") as talk:
         expect_mended(talk, Coder(first, mends))
+        expect_no_request_on_import(talk)
     with lab.conversation("Another repository, where one bug hides a second") as talk:
         expect_mended(talk, Coder(second, mends))
         expect(
@@ -327,6 +329,13 @@ def stops_when_stuck(lab):
         for name in (again, again, "app/windows.py", again, again, "tests/cases.py", again):
             model.use(model.tools.read(name))
 
+    def varies(model):
+        same = model.tools.read("README.md"), model.tools.read("tests/cases.py")
+        for number in range(MOST_REPEATS):
+            other = model.tools.search(f"SIZE_{number:03}")
+            # Where calls must come singly, it has too few requests for them all.
+            model.use(*[same[0], other, same[1]] if model.chat.allows_parallel_calls else [other])
+
     def repeats(model):
         mends_untested(model.repo).plan(model)
         while True:
@@ -339,6 +348,9 @@ def stops_when_stuck(lab):
     with lab.conversation("The model repeats a call once, moves on, and comes back to it") as talk:
         hint = "It was not stuck. Count only replies in a row, and compare the arguments too."
         finish(talk, Coder(repo, rereads), hint=hint)
+    with lab.conversation("Each reply repeats two calls, and has one that is new") as talk:
+        hint = "It was not stuck. Two replies are the same only if all their calls are."
+        finish(talk, Coder(repo, varies), hint=hint)
     with lab.conversation(
         "The model makes an edit, and then runs the tests again and again"
     ) as talk:

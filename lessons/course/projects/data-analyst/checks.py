@@ -24,6 +24,7 @@ from track.analyst_questions import (
     use_of,
 )
 from track.analyst_tools import plain, words
+from track.importing import expect_no_request_on_import
 
 from lessons.lab.api import Fault, Refusal, check, expect, prepare, requirement
 
@@ -50,6 +51,7 @@ def answers_from_any_database(lab):
     """It answers from a database that it has never seen"""
     with lab.conversation("A question about bikes.db") as talk:
         expect_answer(talk, Analyst(first := total_of("fare")), total(lab, "fare"))
+        expect_no_request_on_import(talk)
     with lab.conversation("Another client's database, which then gains a column") as talk:
         made = new_database(lab, talk)
         expect_answer(talk, Analyst(task_for(made)), sum(made.values), made.path)

@@ -1,6 +1,7 @@
 import re
 
 from model import Meddler, Rereader, Researcher, Searcher, Stubborn
+from track.importing import expect_no_request_on_import
 from track.research_cases import (
     FIGURES,
     Case,
@@ -45,6 +46,7 @@ def reports_from_every_source(lab):
             f"Your program paid for the archive's `{case.ids[1]}`, which is about another bridge.",
             hint="Show the model each title, and read only what it asks for.",
         )
+        expect_no_request_on_import(job.talk)
     case = Case(lab)
     model = Researcher(case.question("journal"))
     with assignment(lab, "Nothing is known of the bridge", case, model) as job:
