@@ -22,8 +22,8 @@ def option(page, name):
 
 
 def offered(page, name):
-    """The first time, the site may take longer to write a library's stubs than a question waits."""
-    for _ in range(20):
+    """Asks again until the site has written the library's stubs, which give way to other tests."""
+    for _ in range(300):
         if option(page, name).is_visible():
             break
         page.wait_for_timeout(1000)
