@@ -13,7 +13,7 @@ from tests.support.waiting import eventually
 
 @pytest.fixture(scope="module")
 def two_sites(tmp_path_factory, _provider):
-    first = Site(tmp_path_factory.mktemp("two"), **_provider.settings)
+    first = Site(tmp_path_factory.mktemp("two"), TUTOR_TIMEOUT_SECONDS="600", **_provider.settings)
     with first, first.another_web_process() as second:
         yield first, second
 
@@ -80,10 +80,12 @@ def test_200_open_streams_leave_pages_working_and_hold_no_connection(two_sites, 
     site = two_sites[0]
     provider.pieces = ["Thinking ", WAIT, "done."]
     learners = [site.learner() for _ in range(8)]
+    for learner in learners:
+        learner.http.timeout = 600  # The first stream is silent until the last is open.
     with ThreadPoolExecutor(200) as pool:
         replies = [pool.submit(learner.ask, "Help") for learner in learners * 25]
         try:
-            eventually(lambda: len(provider.requests) == 200)
+            eventually(lambda: len(provider.requests) == 200, 600)
             assert learners[0].http.get("/lessons/start-return/").status_code == 200
             if url := site.settings.get("DATABASE_URL"):
                 with psycopg.connect(url) as database:

@@ -100,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
             if piece is BREAK:
                 return False
             if piece is WAIT:
-                go_on.wait(120)
+                go_on.wait(600)
             elif isinstance(piece, str):
                 self._event([{"index": 0, "delta": {"role": "assistant", "content": piece}}])
         delta = {"tool_calls": _calls(pieces), "refusal": _value(pieces, Refuses, None)}
