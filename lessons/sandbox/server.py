@@ -68,7 +68,7 @@ def serve(warm_up: Callable[[], None], examiner: Examiner, runner: Runner) -> No
     rlimits.lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
     try:
         isolation = choose(config)
-        states = ThreadStates()
+        states = ThreadStates(isolation.held_calls)
         _confine(isolation)
         _warm_up(warm_up)
     except SandboxError as error:

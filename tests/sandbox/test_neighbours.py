@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from threading import Event
 
@@ -12,6 +12,7 @@ import pytest
 
 from lessons.lab.values.program import Program
 from lessons.lab.values.source import LessonSource
+from tests.support.lessons import lesson_of
 from tests.support.waiting import eventually
 
 COMPUTE = "import time\nwhile time.process_time() < {}: pass\n"
@@ -45,6 +46,29 @@ def test_waiting_for_a_core_is_not_charged(new_grader, start_return):
             process.cpu_affinity(core)
         code = COMPUTE.format(0.45) + start_return.solution.main
         assert grader.grade(start_return, Program.of(code)).message == ""
+
+
+@pytest.mark.parametrize("manifest", ["", "simulated_clock = true"])
+def test_waiting_for_permission_to_start_a_thread_is_no_sleep(grader, grade_with, manifest):
+    code = """
+        import threading
+        has_all = threading.Event()
+        for _ in range(6):
+            sum(range(1_000_000))
+            threading.Thread(target=lambda: print(has_all.wait(100))).start()
+        has_all.set()
+    """
+    monitor = psutil.Process(grader.sandbox.pid)
+    monitor.suspend()
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(grade_with, lesson_of("", manifest=manifest), code, graded=False)
+        # Together, the pauses are longer than the wall limit.
+        while wait([run], 0.5).not_done:
+            monitor.resume()
+            wait([run], 0.01)
+            monitor.suspend()
+        monitor.resume()
+    assert (run.result().message, run.result().output.count("True")) == ("", 6)
 
 
 def test_computing_and_sleeping_add_up(run_program):

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -16,6 +16,8 @@ class Isolation(Protocol):
     """The steps, in the order in which a run meets them."""
 
     mode: Mode
+    # The numbers of the system calls in which a thread waits for the isolation's answer.
+    held_calls: Sequence[int]
 
     def advise(self, fault: object) -> str:
         """Why a step may have failed so, and how to mend it."""

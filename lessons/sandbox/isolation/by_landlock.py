@@ -4,14 +4,14 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lessons.sandbox.config import MAX_STARTS, Config, Mode, SandboxError
 from lessons.sandbox.isolation import advice, landlock, monitor, paths, rlimits, syscalls
 from lessons.sandbox.isolation.memory import WarmMemory
-from lessons.sandbox.isolation.seccomp import Filter
+from lessons.sandbox.isolation.seccomp import THREAD_CALL, Filter, number_of
 
 
 class LandlockIsolation:
@@ -20,6 +20,7 @@ class LandlockIsolation:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.limits = config.limits
+        self.held_calls: Sequence[int] = [number_of(THREAD_CALL)]
         self._examiner_filter = Filter(is_examiner=True, shares_files=True)
         self._program_filter = Filter(is_examiner=False, shares_files=True)
 

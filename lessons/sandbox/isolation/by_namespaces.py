@@ -4,7 +4,7 @@ import os
 import platform
 import resource
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lessons.sandbox.config import MIB, Config, Mode, SandboxError
@@ -26,6 +26,7 @@ _OWN_WORLD = CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS
 
 class NamespaceIsolation:
     mode = Mode.NAMESPACES
+    held_calls: Sequence[int] = ()
 
     def __init__(self, config: Config) -> None:
         self.config = config

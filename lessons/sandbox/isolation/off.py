@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lessons.sandbox.config import Config, Mode
@@ -12,6 +12,7 @@ from lessons.sandbox.isolation import rlimits
 
 class NoIsolation:
     mode = Mode.OFF
+    held_calls: Sequence[int] = ()
 
     def __init__(self, config: Config) -> None:
         self.limits = config.limits

@@ -14,6 +14,8 @@ from typing import Any
 from lessons.sandbox.config import SandboxError
 from lessons.sandbox.isolation import advice, landlock, syscalls
 
+THREAD_CALL = "clone"
+
 _FILES = """
     access chdir close close_range copy_file_range creat dup dup2 dup3 faccessat faccessat2
     fadvise64 fchdir flock fstat fstatfs ftruncate getcwd getdents getdents64 lseek lstat newfstatat
@@ -81,10 +83,14 @@ class Filter:
 def listen_for_threads() -> int:
     """From now on, this process's descendants ask at this descriptor before they start one."""
     rules = _Rules(otherwise=None)
-    rules.ask_about("clone", rules.masked(0, syscalls.CLONE_THREAD, syscalls.CLONE_THREAD))
+    rules.ask_about(THREAD_CALL, rules.masked(0, syscalls.CLONE_THREAD, syscalls.CLONE_THREAD))
     buffer = ctypes.create_string_buffer(code := rules.compiled(), len(code))
     number = rules.number_of("seccomp")
     return syscalls.call("syscall", number, _SET_MODE_FILTER, _NEW_LISTENER, _program(buffer))
+
+
+def number_of(call: str) -> int:
+    return _Rules(otherwise=None).number_of(call)
 
 
 def _program(code: "ctypes.Array[ctypes.c_char]") -> bytes:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 
 from lessons.sandbox.isolation import syscalls
@@ -15,7 +16,8 @@ _MOST_BYTES = 4096
 class ThreadStates:
     """Make it while /proc is in sight. No sandboxed code may be left with its `descriptors`."""
 
-    def __init__(self) -> None:
+    def __init__(self, held_calls: Iterable[int]) -> None:
+        self._held_calls = tuple(b"%d " % number for number in held_calls)
         self.descriptors = [os.open("/proc", os.O_RDONLY)] if sys.platform == "linux" else []
 
     def close(self) -> None:
@@ -32,9 +34,16 @@ class ThreadStates:
 
     def _is_busy(self, thread: str) -> bool:
         try:
-            return self._read(f"{thread}/stat").rpartition(b")")[2].split()[0] in _BUSY
-        except (FileNotFoundError, ProcessLookupError):
+            state = self._read(f"{thread}/stat").rpartition(b")")[2].split()[0]
+            return state in _BUSY or self._is_held(thread)
+        except (FileNotFoundError, ProcessLookupError, PermissionError):
             return False
+
+    def _is_held(self, thread: str) -> bool:
+        """One that waits for the isolation's answer has the state of one that sleeps."""
+        if not self._held_calls:
+            return False
+        return self._read(f"{thread}/syscall").startswith((b"running", *self._held_calls))
 
     def _pid_in_proc(self, pid: int) -> int:
         """It has another in each pid namespace."""
