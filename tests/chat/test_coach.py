@@ -1,4 +1,5 @@
 import pytest
+from asgiref.sync import async_to_sync
 
 from lessons.lab.values.program import Program
 from lessons.lab.values.report import Report, Verdict
@@ -6,6 +7,7 @@ from lessons.reference.passages import passages
 from tests.support.site import reply_text
 from tests.support.waiting import eventually
 from tutor.accounts.allowance import allowance_of
+from tutor.accounts.models import UsageTotal
 from tutor.chat.coach.kinds import kind_of
 from tutor.chat.coach.replying import reply
 from tutor.chat.context import Context
@@ -156,3 +158,15 @@ def test_a_reply_that_is_never_read_ends_as_stopped(transactional_db, learner, l
     Reply(learner, lesson, "Help", Program.of(""))
     eventually(lambda: learner.chat_messages.get().ending == "stopped")
     assert allowance_of(learner).used == 0
+
+
+def test_a_reply_that_is_read_late_is_one_use(transactional_db, learner, lesson, monkeypatch):
+    monkeypatch.setattr("tutor.chat.replies._SECONDS_TO_BEGIN", 0.01)
+    late = Reply(learner, lesson, "Help", Program.of(""))
+    eventually(lambda: learner.chat_messages.get().ending == "stopped")
+
+    async def read():
+        return [event async for event in late.events()]
+
+    assert async_to_sync(read)()[-1].startswith("event: done")
+    assert UsageTotal.objects.get().uses == 1

@@ -136,7 +136,10 @@ class Usage(models.Model):
     def settle(self, counts: bool, model: str, tokens: Tokens, failure: str = "") -> None:
         """The tokens are the operator's cost, whether or not the learner is charged."""
         cost = Budget.current().cost_of(model, tokens) if model else 0
-        Usage.objects.filter(pk=self.pk).update(
+        row = Usage.objects.filter(pk=self.pk)
+        # A live run that is tried again, or a reply that is read late, is settled twice.
+        is_repeated = row.exclude(state=self.State.RESERVED).exists()
+        row.update(
             state=self.State.CHARGED if counts else self.State.RELEASED,
             model=model,
             failure=failure[:200],
@@ -146,7 +149,7 @@ class Usage(models.Model):
         )
         UsageTotal.objects.add(
             {"kind": self.kind},
-            uses=1,
+            uses=int(not is_repeated),
             failures=int(bool(failure)),
             input_tokens=tokens.read,
             output_tokens=tokens.written,
