@@ -16,7 +16,6 @@ from lessons.users import User, UserOrVisitor
 
 ATTEMPTS_FOR_SOLUTION = 3
 _RECENT_RUNS = 50
-_NOT_COUNTED = (Run.Kind.EXAMPLE, Run.Kind.STEPS, Run.Kind.WHAT_IF, Run.Kind.TURN)
 
 
 class SolutionClosed(Exception):
@@ -32,7 +31,7 @@ def of(user: UserOrVisitor, lesson: Lesson) -> Progress:
 
 
 def record(run: Run, report: Report) -> None:
-    if run.lesson_id is None or run.is_trial or run.kind in _NOT_COUNTED:
+    if run.lesson_id is None or run.is_trial or run.kind in Run.UNCOUNTED_KINDS:
         return
     if report.verdict is Verdict.UNAVAILABLE:
         return

@@ -131,8 +131,13 @@ def requeue_lost() -> None:
 
 
 def give_up_if_abandoned(run: Run) -> bool:
-    """With no worker there is no sweep either, so whoever is waiting for the run ends it."""
-    if run.created_at > timezone.now() - PATIENCE or Worker.objects.alive().exists():
+    """With no worker there is no sweep either, so whoever is waiting for the run ends it.
+
+    `run` then holds its report.
+    """
+    is_overdue = run.state != Run.State.DONE and run.created_at <= timezone.now() - PATIENCE
+    if not is_overdue or Worker.objects.alive().exists():
         return False
     finish(run, Report.unavailable("No worker is running. Run it again when the site is mended."))
+    run.refresh_from_db()
     return True

@@ -80,7 +80,9 @@ def test_a_run_does_not_wait_for_ever_when_no_worker_lives(learner, press_run):
     assert not queue.give_up_if_abandoned(run)
     worker.delete()
     assert queue.give_up_if_abandoned(run)
-    assert "No worker is running" in Run.objects.get().report.message
+    assert "No worker is running" in run.report.message
+    run.created_at -= timedelta(seconds=61)
+    assert not queue.give_up_if_abandoned(run)
 
 
 def test_a_pass_outlasts_later_failures(learner, press_run):

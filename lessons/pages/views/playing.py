@@ -72,8 +72,7 @@ def _own_turn(request: HttpRequest, id: UUID) -> Run:
 
 def _show(request: HttpRequest, id: UUID, is_what_if: bool) -> HttpResponse:
     run = _own_turn(request, id)
-    if run.state != Run.State.DONE and give_up_if_abandoned(run):
-        run = _own_turn(request, id)
+    give_up_if_abandoned(run)
     if run.kind == Run.Kind.WHAT_IF:
         return redirect(_result_of(run))
     return _page(request, run, is_what_if)

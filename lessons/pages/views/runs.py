@@ -132,8 +132,7 @@ def _must_wait(request: Request, id: UUID) -> bool:
 
 def _respond(request: Request, id: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=id)
-    if run.state != Run.State.DONE and give_up_if_abandoned(run):
-        run.refresh_from_db()
+    give_up_if_abandoned(run)
     place = position_of(run) if run.state == Run.State.QUEUED else None
     if wants_json(request):
         report = run.report.model_dump(mode="json") if run.report else {"place": place}

@@ -44,8 +44,7 @@ def _must_wait(request: Request, id: UUID) -> bool:
 @for_its_account
 def _respond(request: Request, id: UUID) -> HttpResponse:
     run = get_object_or_404(_own_runs(request), pk=id, kind=Run.Kind.STEPS)
-    if run.state != Run.State.DONE and give_up_if_abandoned(run):
-        run = Run.objects.get(pk=id)
+    give_up_if_abandoned(run)
     if not run.report:
         return JsonResponse({"state": run.state})
     original = run.original.report if run.original else None

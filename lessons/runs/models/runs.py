@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 class RunQuerySet(models.QuerySet["Run"]):
     def of(self, user: User | int, workspace: Workspace) -> "RunQuerySet":
         theirs = self.filter(user=user, **within(workspace)).by_learners()
-        return theirs.exclude(kind__in=[Run.Kind.STEPS, Run.Kind.TURN]).order_by("-created_at")
+        return theirs.exclude(kind__in=Run.UNLISTED_KINDS).order_by("-created_at")
 
     def by_learners(self) -> "RunQuerySet":
         return self.filter(is_trial=False)
@@ -38,7 +38,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(share=None)
 
     def of_own_code(self) -> "RunQuerySet":
-        return self.exclude(kind__in=[Run.Kind.EXAMPLE, Run.Kind.STEPS, Run.Kind.TURN])
+        return self.exclude(kind__in=[Run.Kind.EXAMPLE, *Run.UNLISTED_KINDS])
 
 
 class Run(models.Model):
@@ -58,6 +58,11 @@ class Run(models.Model):
         STEPS = "steps", "Repeated, to step through"
         WHAT_IF = "what_if", "With the learner's replies"
         TURN = "turn", "Halted, for the learner to reply"
+
+    # Each only serves a view of another run.
+    UNLISTED_KINDS = (Kind.STEPS, Kind.TURN)
+    # None of these is an attempt at its lesson.
+    UNCOUNTED_KINDS = (*UNLISTED_KINDS, Kind.EXAMPLE, Kind.WHAT_IF)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(
