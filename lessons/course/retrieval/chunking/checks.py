@@ -193,6 +193,15 @@ def splits_at_headings(lab):
         hint="The same words under another heading are about something else.",
         at=at,
     )
+    text = "  ## F1 F2\nF3"
+    found = [one_line(each["text"]) for each in split(lab, text)]
+    expect(
+        found == [one_line(text)],
+        f"A document's text is `{text!r}`, which begins with spaces. That is one passage, "
+        f"“{one_line(text)}”, and yours gave {listed(found)}.",
+        hint="A line that starts with a space is text, even if it is the document's first.",
+        at=at,
+    )
 
 
 @check

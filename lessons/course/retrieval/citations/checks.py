@@ -45,7 +45,7 @@ def unseen(lab):
         days, price, gate = lab.random.sample(range(21, 99), 3)
         loan = f"You can borrow a {thing} for {days} days."
         text = (
-            f"{loan} The {word} deposit (in cash) is ${price}.00. Its drop-off is at gate {gate}."
+            f"{loan} The {word} deposit (in cash) is ${price}.05. Its drop-off is at gate {gate}."
         )
         title = f"The {word} {thing} scheme"
         id = f"{hide_document(lab, title, text)['name']}#1"
@@ -231,6 +231,9 @@ def trial(lab):
                 f" for {third.days} days, or 100",
                 " for part SP9001",
             )
+        ),
+        claim(
+            lab, third, third.text, "has 5 where its quote has 05", f" at ${third.price}.5", figure
         ),
     ]
 

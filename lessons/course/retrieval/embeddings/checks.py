@@ -41,7 +41,8 @@ def unseen(lab):
         "the last word of a long passage": (end, new_end),
         "only the heading of a passage": (heading, new_heading),
     }
-    return SimpleNamespace(days=days, later=later, edits=edits)
+    opening = f"This policy has the reference {made_up_word(lab)}."
+    return SimpleNamespace(days=days, later=later, edits=edits, opening=opening)
 
 
 @prepare
@@ -258,47 +259,66 @@ def answers_a_paraphrase(lab):
     expect_answer(lab, f"{unseen(lab).days} days", PARAPHRASE, hint=hint)
 
 
-def edit_documents(program, edits):
+def edit_documents(program, edits, opening):
     import sqlite3
 
     shop = sqlite3.connect("shop.db")
     shop.executemany("UPDATE documents SET text = replace(text, ?, ?)", edits)
+    # The document's other passages then have other ids.
+    shop.execute("UPDATE documents SET text = ? || text WHERE name = 'returns'", [f"{opening}\n"])
     # Every later passage then has another place in the list.
     shop.execute("DELETE FROM documents WHERE name = 'refunds'")
     shop.commit()
     shop.close()
 
 
+def embedded_on_a_restart(program, context):
+    program.restart(PARAPHRASE, context=context)
+    return [one_line(text) for text, _ in embedded(program.last_call) if text != PARAPHRASE]
+
+
 @check
 def embeds_only_what_changed(lab):
-    """A second run embeds only the passages that have changed, and answers from them"""
+    """A later run embeds only the passages that have changed, and answers from them"""
     hidden, program = unseen(lab), lab.program
-    program.probe(edit_documents, list(hidden.edits.values()))
-    program.restart(PARAPHRASE, context="The check edited documents, and ran your program again.")
-    texts = [one_line(text) for text, _ in embedded(program.last_call) if text != PARAPHRASE]
-    again = [text for text in texts if not any(new in text for _, new in hidden.edits.values())]
-    expect(
-        not again,
-        "The check edited three passages, removed a document, and ran your program again. It "
-        f"embedded {len(again)} others that had not changed.",
-        hint="Step 4: save what you embed, and send only what has not been saved.",
-        at=("embed_once", "passages"),
+    program.probe(edit_documents, list(hidden.edits.values()), hidden.opening)
+    texts = embedded_on_a_restart(
+        program, "The check edited documents, and ran your program again."
     )
-    for what, (_, new) in hidden.edits.items():
+    changes = {f"edited {what}": new for what, (_, new) in hidden.edits.items()}
+    changes["added a passage"] = hidden.opening
+    for what, new in changes.items():
         expect(
             any(new in text for text in texts),
-            f"The check edited {what}, and ran your program again. The new text was not embedded, "
-            "so searches still go by the old one.",
+            f"The check {what}, and ran your program again. The new text was not embedded, so "
+            "searches cannot go by it.",
             hint="What is a vector saved under? That must change whenever anything that was "
             "embedded does.",
             at=("embed_once", "passages"),
         )
+    again = [text for text in texts if not any(new in text for new in changes.values())]
+    expect(
+        not again,
+        "The check edited three passages, added one, removed a document, and ran your program "
+        f"again. It embedded {len(again)} others that had not changed.",
+        hint="Step 4: save what you embed, and send only what has not been saved. A passage that "
+        "has only moved, or has another id, needs no new vector.",
+        at=("embed_once", "passages"),
+    )
     new = BICYCLE.format(hidden.later)
     expect(
         f"{hidden.later} days" in program.last_call.answer,
         f"The check edited a passage to say “{new}” On a second run, “{PARAPHRASE}” was answered "
         f"with “{program.last_call.answer:.150}”",
         hint="Saved vectors and new ones must end up in the order of the passages.",
+        at=("embed_once", "passages"),
+    )
+    again = embedded_on_a_restart(program, "The check ran your program a third time.")
+    expect(
+        not again,
+        "The check ran your program a third time, with nothing changed since the second. It "
+        f"embedded {len(again)} passages, where none was expected.",
+        hint="What a later run embeds must be kept too, along with what was saved before.",
         at=("embed_once", "passages"),
     )
 
