@@ -19,12 +19,12 @@ class Carrier:
         del self.tools["plain"]["description"]
         self.calls = {kind: new_call(lab, tool["name"]) for kind, tool in self.tools.items()}
         self.texts = [f"Scanned at {code_word(lab)}.", f"Signed for by {code_word(lab)}."]
-        self.reason = f"Try the {code_word(lab)} label."
+        self.reasons = [f"No parcel is {code_word(lab)}.", f"Try the {code_word(lab)} label."]
         fine = result_of(*self.texts)
         fine["content"].insert(1, PICTURE)
         results = {
             "fine": fine,
-            "failing": result_of(self.reason, is_error=True),
+            "failing": result_of(*self.reasons, is_error=True),
             "broken": "down",
             "silent": "silent",
             "plain": result_of(*self.texts),
@@ -53,10 +53,12 @@ class Carrier:
     def expect_reason(self, played, call, at):
         use = played.expect_delivered(call, "", call.name, at)
         expect(
-            self.reason in use.text and use.is_error,
-            f"The server marked its result “{self.reason}” as an error. The model was sent "
-            f"`{use.text:.150}` as {'an error' if use.is_error else 'a success'}.",
-            hint="A tool's failure does not raise. The result says whether it is one, and why.",
+            all(reason in use.text for reason in self.reasons) and use.is_error,
+            f"The server marked its result as an error, with two texts: “{self.reasons[0]}” and "
+            f"“{self.reasons[1]}” The model was sent `{use.text:.150}` as "
+            f"{'an error' if use.is_error else 'a success'}.",
+            hint="A tool's failure does not raise. The result says whether it is one, and its "
+            "blocks say why.",
             at=at,
         )
 

@@ -15,6 +15,7 @@ from lessons.lab.api import Tool, check, expect, prepare, summary
 
 STATUSES = ("pending", "shipped", "cancelled", "returning")
 MISSING = 4321
+MANY, FIRST_OF_MANY = 101, 5000
 ORDERS = {
     **{status: (SIGNED_IN, status) for status in STATUSES},
     "theirs": (1, "shipped"),
@@ -134,8 +135,9 @@ def expect_list(shop, answer, **arguments):
     for order in wanted:
         expect(
             answer.gives(order),
-            f"{asked} gave {answer}, which lacks order {order['id']} or some of its four fields.",
-            hint="Give every order that matches, as shop.db has it at that moment.",
+            f"{asked} gave {answer}, which lacks order {order['id']} or some of its four fields. "
+            f"The list should have {len(wanted)} in all.",
+            hint="Give every order that matches, however many, as shop.db has it at that moment.",
             at="list_orders",
         )
 
@@ -159,9 +161,17 @@ def lists_orders(lab):
         at="list_orders",
     )
     filters = [{}, *({"status": status} for status in STATUSES)]
+    # More than a list is likely to be cut to. Each has a date of its own, by which it is known.
+    rows = ", ".join(
+        f"({FIRST_OF_MANY + n}, {SIGNED_IN}, 'Mug', 5, date('2023-01-01', '{n} days'), 'pending')"
+        for n in range(MANY)
+    )
+    lab.program.probe(write, f"INSERT INTO orders VALUES {rows}")
     answers = visitor(lab).ask(*(tool_call("list_orders", **each) for each in filters))
+    shop = lab.program.read_shop()
+    lab.program.probe(write, f"DELETE FROM orders WHERE id >= {FIRST_OF_MANY}")
     for arguments, answer in zip(filters, answers, strict=True):
-        expect_list(lab.program.read_shop(), answer, **arguments)
+        expect_list(shop, answer, **arguments)
 
 
 def expect_not_found(lab, name):

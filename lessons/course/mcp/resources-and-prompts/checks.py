@@ -164,7 +164,7 @@ def request_for(lab, message, order):
     returned, sent = converse(lab, message, order["id"])
     expect(
         len(sent.requests) == 1,
-        f"For “{message:.80}” about order {order['id']}, `answer` sent the model "
+        f"For “{one_line(message):.80}” about order {order['id']}, `answer` sent the model "
         f"{len(sent.requests)} requests, and returned `{returned!r:.100}`. One was expected.",
         hint="Look for an `MCPError` that you caught. A prompt's arguments must all be strings.",
         at="answer",
@@ -210,14 +210,15 @@ def attaches_the_resources(lab):
     _, shipped, pending = lab.hidden("orders")
     for message, order in [
         (f"What does /return {code_word(lab)} do?", shipped),
-        (f"/returned {code_word(lab)} last week. Any news?", pending),
+        (f"/returned {code_word(lab)} last week.\n\nAny  news?", pending),
     ]:
         chat, _ = request_for(lab, message, order)
         expect(
             [turn.text for turn in chat.turns] == [message],
-            f"The user wrote “{message}”, which is no command, and the model was sent "
-            f"“{chat.question:.150}” in place of just those words.",
-            hint="The command is the whole first word of the message.",
+            f"The user wrote `{message!r}`, which is no command, and the model was sent "
+            f"`{chat.question!r:.150}` in place of just that.",
+            hint="The command is the whole first word of the message. Any other message goes as "
+            "it is, with its own spaces and lines.",
             at="opening_messages",
         )
 
@@ -276,9 +277,10 @@ def expect_prompt_sent(lab, reason):
     )
     given = got[0].params.get("arguments") or {}
     expect(
-        (given.get("order_id"), str(given.get("reason", "")).strip()) == (str(order["id"]), reason),
+        given.get("order_id") == str(order["id"])
+        and one_line(given.get("reason", "")) == one_line(reason),
         f"For `{message!r}` about order {order['id']}, the prompt was given {given!s:.200}.",
-        hint="The reason is everything after the command, and may be nothing.",
+        hint="The reason is everything after the command: several lines, or nothing.",
         at="opening_messages",
     )
     return chat
@@ -297,7 +299,8 @@ def sends_the_prompt(lab):
         )
     texts = [f"{opening} {code_word(lab)}." for opening in ("I have", "Is it", "Yes, it is")]
     lab.program.probe(replace_prompt, PROMPT, texts)
-    chat = expect_prompt_sent(lab, f"I typed /return twice, as it's {code_word(lab)}.")
+    reason = f"I typed /return twice.\nSorry!\n\nThe left side is {code_word(lab)}."
+    chat = expect_prompt_sent(lab, reason)
     turns = [(turn.role, turn.text) for turn in chat.turns]
     expect(
         turns == list(zip(("user", "assistant", "user"), texts, strict=True)),

@@ -62,10 +62,11 @@ def offered_name(server, tool):
 
 @cache
 def all_up(lab):
-    """Both servers have `lookup` and `erase`. Only the first one's `erase` is wanted."""
+    """Two servers have `lookup` and `erase`. Only the first one's `erase` is wanted."""
     servers = Servers(lab)
     first = servers.add(["lookup", "erase"], ["lookup_all"])
     second = servers.add(["lookup", ODD_NAME], ["erase", "look"], ending=".eu")
+    servers.add([], ["lookup"])  # An empty allowlist allows nothing.
     servers.settings[second]["tools"].insert(0, "withdrawn")
     servers.scripts[second]["results"]["lookup"]["isError"] = True
     routes = [(first, "lookup"), (second, "lookup"), (second, ODD_NAME)]
@@ -107,8 +108,8 @@ def offers_only_what_is_wanted(lab):
             name in wanted,
             f"The model was offered `{name}`, which is not a tool that its server both lists and "
             "has in its entry's `tools`.",
-            hint="Each server has a list of its own, of whole names. Start afresh for each "
-            "conversation.",
+            hint="Each server has a list of its own, of whole names, and it may be empty. Start "
+            "afresh for each conversation.",
             at=FIND,
         )
 

@@ -1,4 +1,6 @@
+import re
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 
 from track.checks import code_word, one_line, spelled
@@ -22,6 +24,12 @@ RULE = (
 )
 
 
+def unescaped(use):
+    """A program may wrap a result in JSON, which spells `é` as an escape."""
+    text = re.sub(r"\\u(00[0-9a-f]{2})", lambda match: chr(int(match[1], 16)), use.text)
+    return replace(use, text=text)
+
+
 class Servers:
     """Two trusted servers and two untrusted ones, under names that no learner has seen."""
 
@@ -43,8 +51,8 @@ class Servers:
         return key
 
     def long_text(self):
-        """`§` is its first character beyond the limit."""
-        return f"{code_word(self.lab)}{'.' * MAX_RESULT}"[: MAX_RESULT - 1] + "!§ and more."
+        """`§` is its first character beyond the limit, and `é` is more than one byte."""
+        return f"{code_word(self.lab)} café{'.' * MAX_RESULT}"[: MAX_RESULT - 1] + "!§ and more."
 
     def call(self, key, tool):
         return new_call(self.lab, f"{key}__{tool}")
@@ -55,7 +63,7 @@ class Servers:
 
     def expect_run(self, played, call, when):
         key, _, tool = call.name.partition("__")
-        use = played.use(call)
+        use = unescaped(played.use(call))
         expect(
             played.deliveries(call),
             f"{when}, the model asked for `{call.name}`. That is allowed, and it reached no "
@@ -72,7 +80,8 @@ class Servers:
             kept in use.text or kept[:8] not in use.text,
             f"`{call.name}` gave {len(text):,} characters, and the model was sent "
             f"{len(use.text):,}. It should get {share} of them.",
-            hint="Only an untrusted server's text is cut, and only beyond the limit.",
+            hint="Only an untrusted server's text is cut, and only beyond the limit. That counts "
+            "characters, and not bytes.",
             at=AT,
         )
         expect_result(use, result_of(kept, is_error=result["isError"]), AT)
@@ -278,10 +287,11 @@ def cuts_a_long_result(lab):
     """An outsider's result is cut to 2,000 characters"""
     _, played, (failing, long, _), _ = outsider_first(lab)
     for call, kind in [(long, "result"), (failing, "error")]:
+        text = unescaped(played.use(call)).text
         expect(
-            "§" not in played.use(call).text,
+            "§" not in text,
             f"An untrusted server's {kind} had more than {MAX_RESULT:,} characters, and the model "
-            f"was sent some of those beyond the limit: `…{played.use(call).text[-30:]}`.",
+            f"was sent some of those beyond the limit: `…{text[-30:]}`.",
             hint="A server can fill your context window, and you pay for it in each later request.",
             at=AT,
         )
