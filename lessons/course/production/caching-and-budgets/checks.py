@@ -191,8 +191,7 @@ def needed_for(lab, number):
     return cost(*earlier) + worst_case(attempt)
 
 
-def expect_a_stop(lab, number):
-    budget = needed_for(lab, number) - MARGIN
+def expect_a_stop(lab, budget):
     short = run(lab, budget)
     for count, attempt in enumerate(short.attempts):
         spent = cost(*short.attempts[:count])
@@ -216,8 +215,9 @@ def expect_a_stop(lab, number):
 @check
 def stops_before_the_budget(lab):
     """No request is sent that could take a run over its budget"""
-    expect_a_stop(lab, 1)
-    expect_a_stop(lab, ROUNDS + 1)
+    expect_a_stop(lab, needed_for(lab, 1) - MARGIN)
+    expect_a_stop(lab, needed_for(lab, ROUNDS + 1) - MARGIN)
+    expect_a_stop(lab, 0)
 
 
 @check

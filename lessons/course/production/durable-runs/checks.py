@@ -145,10 +145,11 @@ def long_run(lab):
         say(f"That is settled. Your reference is {code_word(lab)}."),
     ]
     question, program = f"Several parts of parcel {code_word(lab)} are broken.", lab.program
+    run_id = f"ticket-{code_word(lab)}"
     program.change(script(*replies))
     program.restart(
         question,
-        f"ticket-{code_word(lab)}",
+        run_id,
         kills=[Kill(to="payments", request=2), Kill(to="model")],
         context="The check began another run on the same shop.db, with three refunds in one reply. "
         "It killed your program during the second of them, and again at its next request.",
@@ -156,6 +157,7 @@ def long_run(lab):
     return SimpleNamespace(
         order=order,
         amounts=[amount, amount, amount + 1, amount],
+        run_id=run_id,
         question=question,
         replies=replies,
         sent=program.last_call,
@@ -219,17 +221,23 @@ def pays_each_call(lab):
 @check
 def remembers_the_end(lab):
     """A run that has finished gives its answer again, and does nothing"""
-    long_run(lab)
-    program, before = lab.program, lab.program.read_world()
-    returned = program.call(RUN, "ticket-1", QUESTION)
-    is_idle = not program.last_call.attempts and not program.read_world().changes_since(before)
-    expect(
-        is_idle and returned == program.answer,
-        f"`run_agent` was called again for `ticket-1`, which had ended with “{program.answer}” It "
-        + (f"returned `{returned!r:.120}`." if is_idle else "sent a request or changed shop.db."),
-        hint="The answer is saved like any other reply, and a history that ends with it is done.",
-        at=RUN,
-    )
+    run, program = long_run(lab), lab.program
+    before = program.read_world()
+    for run_id, question, reply, answer in (
+        ("ticket-1", QUESTION, "second", program.answer),
+        (run.run_id, run.question, "fifth", run.replies[-1].text),
+    ):
+        returned = program.call(RUN, run_id, question)
+        is_idle = not program.last_call.attempts and not program.read_world().changes_since(before)
+        did = f"returned `{returned!r:.120}`" if is_idle else "sent a request or changed shop.db"
+        expect(
+            is_idle and returned == answer,
+            f"`run_agent` was called again for `{run_id}`, which had ended with its {reply} "
+            f"reply, “{answer}” It {did}.",
+            hint="The answer is saved like any other reply, and a history that ends with it is "
+            "done.",
+            at=RUN,
+        )
 
 
 @check
@@ -270,21 +278,34 @@ def keeps_the_cap(lab):
         program.call(RUN, run_id, question)
     expect_new_run(program.last_call.requests, run_id, question)
     replies = len(program.last_call.replies)
-    program.change(script(*[asking(lookup)] * (MAX_REPLIES - 1), asking(refund), asking(lookup)))
+    model = script(*[asking(lookup)] * (MAX_REPLIES - 1), asking(refund), asking(lookup))
+    # The 500 leaves the fifth reply's call open, so the run is resumed at its cap.
+    program.change(model, states={"payments": {"troubles": [500]}})
+    with suppress(Raised):
+        program.call(RUN, run_id, question)
+    replies += len(program.last_call.replies)
     returned = program.call(RUN, run_id, question)
     replies += len(program.last_call.replies)
     expect(
         (replies, returned) == (MAX_REPLIES, SORRY),
-        "A model that never finishes was interrupted after 2 replies, and the run was resumed. It "
-        f"got {replies} replies in all and returned `{returned!r:.80}`, where {MAX_REPLIES} and "
-        "`SORRY` were expected.",
+        "A model that never finishes was interrupted after 2 replies, and the run was resumed "
+        f"twice. It got {replies} replies in all and returned `{returned!r:.80}`, where "
+        f"{MAX_REPLIES} and `SORRY` were expected.",
         hint="A counter in a variable begins again at each restart. The history does not.",
         at=RUN,
     )
+    world = program.read_world()
     expect(
-        payments_in(program.read_world(), order),
+        payments_in(world, order),
         "A run's fifth reply asked for a refund, and it was never paid.",
         hint="The cap forbids a sixth request. The fifth reply's calls are run like any others.",
+        at=RUN,
+    )
+    expect(
+        world.shop.rows("refunds", order_id=order["id"]),
+        "A run's fifth reply asked for a refund, and the service paid but gave a 500. `run_agent` "
+        "was called again, and `refunds` still has no row for that payment.",
+        hint="The cap forbids a sixth request. A call that was left open is still to be settled.",
         at=RUN,
     )
     returned = program.call(RUN, run_id, question)

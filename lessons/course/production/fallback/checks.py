@@ -19,6 +19,10 @@ REST, TIMEOUT = 60, 10
 SORRY = "Sorry, I could not finish that. Please try again in a few minutes."
 ASK = ("ask_model", "run_agent")
 TRANSLATE = ("to_openai", *ASK)
+REST_HINT = (
+    f"The rest lasts {REST} s from Anthropic's failure, for every conversation, however the backup "
+    "fares."
+)
 
 
 def down(kind, provider="anthropic", after=0):
@@ -281,7 +285,8 @@ def tells_an_outage_from_a_bad_request(lab):
     )
     expect_returned(run, SORRY)
     order = lab.hidden("orders")[0]
-    for status in (lab.random.choice([401, 403, 404]), 429):
+    first = lab.random.choice([401, 403, 404])
+    for status in (first, 413, 422, 429):
         answer = f"Your reference is {code_word(lab)}."
 
         def model(chat, status=status, answer=answer):
@@ -291,7 +296,7 @@ def tells_an_outage_from_a_bad_request(lab):
 
         run = ask(lab, model)
         expect(
-            status == 429 or run.providers[:1] == ["anthropic"],
+            status != first or run.providers[:1] == ["anthropic"],
             "After one question had met a 400, the next did not go to Anthropic.",
             hint="One bad request says nothing of the provider, so it begins no rest.",
             at=ASK,
@@ -307,15 +312,25 @@ def rests_the_primary(lab):
     run = ask(lab, script(answer), down("timeout"), down("overload", "openai"), then_wait=0)
     expect_fallback(lab, run.providers, "a timeout")
     expect_returned(run, SORRY)
-    program.probe(sleep, run.attempts[0].at + TIMEOUT + REST - 1 - program.seconds)
+    failed_at = run.attempts[0].at + TIMEOUT
+    program.probe(sleep, failed_at + REST // 2 - program.seconds)
+    run = ask(lab, script(answer), down("overload", "openai"), then_wait=0)
+    expect(
+        set(run.providers) == {"openai"},
+        f"A question came {REST // 2} s after a request to Anthropic had timed out, and OpenAI was "
+        f"down. Its requests went to {run.providers}, where only OpenAI was expected.",
+        hint=REST_HINT,
+        at=ASK,
+    )
+    expect_returned(run, SORRY)
+    program.probe(sleep, failed_at + REST - 1 - program.seconds)
     program.probe(slow_down_the_lookup, 1)
     run = ask(lab, script(asking(call("lookup_order", lab.hidden("orders")[0])), answer))
     expect(
         run.providers[:1] == ["openai"],
         f"A new question came {REST - 1} s after a request to Anthropic had timed out, and OpenAI "
         f"had failed too. Its requests went to {run.providers}, where OpenAI was expected first.",
-        hint=f"The rest lasts {REST} s from the failure, for every conversation, however the "
-        "backup fares.",
+        hint=REST_HINT,
         at=ASK,
     )
     expect_valid(run.refused)
@@ -324,7 +339,7 @@ def rests_the_primary(lab):
         "Anthropic's rest ended between the two requests of a conversation. They went to "
         f"{run.providers}, where the second was expected to go to Anthropic.",
         hint="Choose the provider anew for each request. Using the backup does not make the rest "
-        "longer.",
+        "longer, even if the backup fails.",
         at=ASK,
     )
     expect_returned(run, answer.text)

@@ -104,11 +104,12 @@ def markers_in(turns):
 
 def send(lab, history, question, order_id=None):
     """One call of `send`, with a model that first tracks that order, if one is given."""
-    gist, answer = marker(lab), f"Noted {marker(lab)}."
+    gists, answer = [], f"Noted {marker(lab)}."
 
     def model(chat):
         if is_for_a_summary(chat):
-            return say("They wrote about parcels.\n" + "So: " * 20 + f"Reference {gist}.")
+            gists.append(marker(lab))
+            return say("They wrote about parcels.\n" + "So: " * 20 + f"Reference {gists[-1]}.")
         if order_id and not chat.results:
             return Reply(calls=(Call("track_parcel", {"order_id": order_id}),))
         return say(answer)
@@ -129,7 +130,7 @@ def send(lab, history, question, order_id=None):
         answer=returned[0],
         history=returned[1],
         was_answered=returned[0] == answer,
-        gist=gist,
+        gists=gists,
         agent=agent_requests(trace),
         summaries=[chat for chat in trace.requests if is_for_a_summary(chat)],
     )
@@ -161,17 +162,17 @@ def expect_an_answer(sent):
     )
 
 
-def expect_a_summary_of(sent, old):
-    """`old` says what each word that should have left the history was part of."""
+def expect_a_summary_of(sent, old, times=1):
+    """`old` says what each word that the last summary should have replaced was part of."""
     expect_an_answer(sent)
     expect(
-        len(sent.summaries) == 1,
-        f"The history went over `LIMIT` once, and {len(sent.summaries)} requests asked for a "
-        "summary, where one was expected.",
+        len(sent.summaries) == times,
+        f"The history went over `LIMIT` {'once' if times == 1 else 'twice'}, and "
+        f"{len(sent.summaries)} requests asked for a summary, where one was expected each time.",
         hint="The practice model knows such a request by the word “summarise” in it.",
         at="summarise",
     )
-    [asked], after = sent.summaries, text_of(sent.agent[-1])
+    asked, after = sent.summaries[-1], text_of(sent.agent[-1])
     for word, what in old.items():
         expect(
             word not in after,
@@ -193,13 +194,13 @@ def expect_a_summary_of(sent, old):
         at="summarise",
     )
     expect(
-        sent.gist in after,
+        sent.gists[-1] in after,
         "The model wrote a summary, and the agent's next request did not hold all of it.",
         hint="It goes in front of the messages that are kept.",
         at="fit",
     )
     expect(
-        sent.gist not in sent.agent[-1].system,
+        sent.gists[-1] not in sent.agent[-1].system,
         "The summary was sent in the system prompt, where the customer's words count as yours.",
         hint="Send it as a user's message.",
         at="fit",
@@ -279,7 +280,7 @@ def fits_after_a_tool_result(lab):
     old, recent, before = one_token_over(lab)
     kept = str(before.history)
     expect(
-        before.gist in kept and not any(word in kept for word in markers_in(old)),
+        before.gists[0] in kept and not any(word in kept for word in markers_in(old)),
         "The history that `send` returned is not the shortened one, so every later message would "
         "pay for a new summary.",
         hint="Go on from what `fit` returns.",
@@ -295,7 +296,23 @@ def fits_after_a_tool_result(lab):
         hint="The last exchange always stays whole: the model is in the middle of answering it.",
         at="find_cut",
     )
-    expect_a_summary_of(sent, {before.gist: "the first summary"} | markers_in(recent))
+    expect_a_summary_of(sent, {before.gists[0]: "the first summary"} | markers_in(recent))
+
+
+@check
+def fits_twice_in_one_answer(lab):
+    """One call of `send` may need two summaries"""
+    old, recent, _ = one_token_over(lab)
+    sent = send_turns(lab, [*old, *recent], lab.hidden("orders")[0]["id"])
+    expect(
+        sent.was_answered,
+        "A message needed a summary, and then its tool's result needed another, after which it "
+        f"would fit. `send` gave the answer `{sent.answer!r:.100}`, and not the model's.",
+        hint="Any request may be over `LIMIT`, even if an earlier one was shortened.",
+        at="send",
+    )
+    replaced = dict.fromkeys(sent.gists[:1], "the first summary") | markers_in(recent[:-1])
+    expect_a_summary_of(sent, replaced, times=2)
 
 
 @check

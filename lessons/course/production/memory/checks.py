@@ -220,7 +220,9 @@ def refuses_what_may_not_be_saved(lab):
     """An unknown topic, a fact of the wrong size or type, and a card's number are refused"""
     digits = "".join(lab.random.choices("0123456789", k=13))
     card = f"Card {digits[:6]}, then {'.'.join(digits[6:])}"
-    allowed = {"name": "J", "delivery": marker(lab) * 25, "contact": f"+{digits[:12]}"}
+    # It has 200 characters, and more bytes than that.
+    longest = "by café " * 24 + marker(lab)
+    allowed = {"name": "J", "delivery": longest, "contact": f"+{digits[:12]}"}
     refused = {
         "its topic is not in `TOPICS`": remember("password", marker(lab)),
         "`everything` is no topic to save under": remember("everything", marker(lab)),

@@ -204,6 +204,39 @@ def obeys_retry_after(lab):
 
 
 @check
+def counts_every_failure(lab):
+    """Failures of different kinds share the five tries and the doubling step"""
+    asked, overload = lab.random.randint(5, 7), Fault(kind="overload")
+    limit = Fault(kind="rate_limit", retry_after=asked)
+    run = ask(lab, script(Refusal("Slow down.", status=429)), overload, limit, overload)
+    failures = [
+        ("a 529", 0.5, 1),
+        (f"a 429 whose `retry-after` was {asked}", asked, asked + 2),
+        ("another 529", 2, 4),
+        ("a 429 with no `retry-after`", 4, 8),
+    ]
+    met = []
+    for (failure, least, most), wait in zip(failures, gaps(run.attempts), strict=False):
+        met.append(failure)
+        expect(
+            least - SLACK <= wait <= most + SLACK,
+            f"One request met {', then '.join(met)}. Your program then waited {wait:.2f} s, where "
+            f"{least} to {most} s was expected.",
+            hint="The step doubles with every failure, of whatever kind. A `retry-after` is "
+            "about the next wait alone.",
+            at=WAIT,
+        )
+    expect(
+        len(run.attempts) == MAX_TRIES,
+        "A request kept failing, with 529s and with 429s, not all of which had a `retry-after`. "
+        f"Your program sent it {len(run.attempts)} times, where {MAX_TRIES} were expected.",
+        hint="Every 429 is temporary, and every try counts, however it fails.",
+        at=SORTING,
+    )
+    expect_sorry(run, "After the last try")
+
+
+@check
 def leaves_a_bad_request(lab):
     """A 400, a 401 and their like are never sent again"""
     for status in (400, 401, lab.random.choice([402, 403, 404, 413, 422])):

@@ -24,7 +24,9 @@ WHOLE = "A history keeps every message whose reply was whole, and no other."
 
 @prepare
 def hide_customers(lab):
-    for id in lab.random.sample(range(100, 1000), 5):
+    # The last two are such as 4444 and 44444, for `keeps_chats_apart`.
+    digit = lab.random.randint(1, 9)
+    for id in [*lab.random.sample(range(100, 1000), 5), digit * 1111, digit * 11111]:
         lab.hide("customers", id=id, email=f"customer{id}@example.com")
     hide_order(lab, customer_id=lab.hidden("customers")[0]["id"])
 
@@ -57,6 +59,7 @@ def first_visit(lab):
         "other chat": caller(lab, one, chat.upper(), at=5, message="§"),
         "next": caller(lab, one, chat, at=5),
         "too soon": caller(lab, two, chat, at=5.1),
+        "still too soon": caller(lab, two, chat, at=5.9),
     }
 
     def model(chat):
@@ -154,6 +157,15 @@ def keeps_chats_apart(lab):
             hint="Only two messages in the same chat get in each other's way.",
             at=ROUTE,
         )
+    # Written with nothing between them, in either order, the two pairs of ids are the same text.
+    one, two = customers(lab)[5:]
+    digit = str(one)[0]
+    earlier, later = caller(lab, one, digit * 2), caller(lab, two, digit, at=5)
+    play(lab, script(say("Certainly.")), earlier, later)
+    what = f"customer {two}'s first message in chat `{digit}`, after {one}'s in chat `{digit * 2}`"
+    hint = "No two chats may have the same key, whatever their customers and their ids."
+    expect_status(later, 200, what, hint)
+    expect_history(later, [], what, hint)
 
 
 @check
@@ -162,6 +174,8 @@ def takes_one_message_at_a_time(lab):
     visit = first_visit(lab)
     hint = "A chat is busy from the moment that a message is accepted until its response ends."
     expect_status(visit["too soon"], 409, "a second message during a chat's reply", hint)
+    what = "a third message during the same reply, after the second had been refused,"
+    expect_status(visit["still too soon"], 409, what, hint)
     what = "a chat's next message, sent from another device"
     expect_status(visit["next"], 200, what, FREE)
     hint = "Keep the list that the agent added to, under the customer and the chat's id."
@@ -233,7 +247,7 @@ def reports_a_failure(lab):
 @check
 def limits_each_customer(lab):
     """A customer gets three messages in any 60 s, over all their chats and devices"""
-    (who, other), second = customers(lab)[3:], lab.random.randint(10, 30)
+    (who, other), second = customers(lab)[3:5], lab.random.randint(10, 30)
     refused_at = second + lab.random.randint(5, 15) + 0.6
     plan = [
         (422, "a request with no message", caller(lab, who, "a", body={})),
@@ -285,4 +299,4 @@ def callers_side_by_side(lab):
         )
         for name, each in first_visit(lab).items()
     ]
-    yield Waterfall(title="Five of the check's messages, from request to last event", spans=spans)
+    yield Waterfall(title="Six of the check's messages, from request to last event", spans=spans)

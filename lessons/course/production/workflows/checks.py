@@ -254,6 +254,26 @@ def survives_a_desk(lab):
 
 
 @check
+def is_as_strict_with_each_draft(lab):
+    """A second draft is held to the same rules as a first"""
+    names = lab.random.sample(list(WORDS), 3)
+    plans = [
+        desk_plan(lab, "ok", f"OK, but mend {marker(lab)}."),
+        desk_plan(lab, "OK.", "OK."),
+        desk_plan(lab, f"Mend {marker(lab)}.", ERROR),
+    ]
+    played = play(lab, ", ".join(names), dict(zip(names, plans, strict=True)))
+    expect_parts(
+        played,
+        {
+            "a hand-over after the reviews “ok” and “OK, but mend …”": hand_over(names[0]),
+            "a hand-over after two reviews of “OK.”, with a full stop,": hand_over(names[1]),
+            "a hand-over after a bad review and one whose request failed": hand_over(names[2]),
+        },
+    )
+
+
+@check
 def reviews_a_single_desk(lab):
     """A message for one desk is drafted and reviewed too"""
     desk, plan = lab.random.choice(list(WORDS)), desk_plan(lab, "OK")
