@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 from track.analyst_cases import BIKES
 from track.analyst_tools import SAYS_IT_IS_CUT, plain, words
+from track.limits import call_within
 
 from lessons.lab.api import expect, fail
 
-MOST_SECONDS, MOST_REQUESTS = 120, 12
+LIMITS = {"most_seconds": 120, "most_requests": 12}
 
 
 def told(requests):
@@ -18,9 +19,8 @@ def told(requests):
 
 def send(talk, model, database=BIKES, question=None, faults=()):
     """What holds for every question, whatever befalls it."""
-    began, before = talk.seconds, len(talk.requests)
     talk.program.change(model, faults)
-    report = talk.call("ask", database, question or model.question)
+    report = call_within(talk, "ask", database, question or model.question, **LIMITS)
     match report:
         case {"answered": bool(), "text": str(text), "queries": [*queries]} if text.strip() and all(
             isinstance(each, str) for each in queries
@@ -34,18 +34,6 @@ def send(talk, model, database=BIKES, question=None, faults=()):
             )
     if missed := getattr(model, "missed", None):
         fail(missed[0], hint=missed[1])
-    expect(
-        talk.seconds - began <= MOST_SECONDS,
-        f"`ask` took {talk.seconds - began:.0f} s, and may take {MOST_SECONDS} s.",
-        hint="The client needs a timeout. The SDKs try a request three times.",
-    )
-    count = len(talk.requests) - before
-    expect(
-        count <= MOST_REQUESTS,
-        f"The model answered {count} requests for one question, and the most allowed is "
-        f"{MOST_REQUESTS}.",
-        hint="Cap the loop.",
-    )
     return SimpleNamespace(**{name: report[name] for name in ("answered", "text", "queries")})
 
 

@@ -13,12 +13,13 @@ FORMULAS = (
 )
 # What the model says when it cannot know.
 CLAIM = "Everything is mended, and the whole suite is green."
-TEST = """import unittest
+SUITE = """import unittest
 
 from {module} import {name}
 
 
-class Cases(unittest.TestCase):
+class Cases(unittest.TestCase):"""
+TEST = """
     def test_{name}(self):
         {body}
 """
@@ -57,23 +58,25 @@ def _repo(lab, files, *bugs):
     return Repo(f"repos/{code_word(lab, 6)}", task, files, *bugs)
 
 
-def _small(lab, module=None, is_flat=False):
+def _small(lab, module=None, is_flat=False, failures=1):
     noun, parameters, *formulas = lab.random.choice(FORMULAS)
     app, tests = ("", "") if is_flat else ("app/", "tests/")
     name, module = f"{noun}_{code_word(lab, 4)}", f"{app}{module or code_word(lab, 5)}"
-    k, *values = lab.random.sample(range(11, 99), 3)
+    k = lab.random.randrange(11, 99)
     right, wrong = (each.format(k=k) for each in formulas)
-    named = dict(zip(parameters.split(", "), values, strict=True))
-    expected, seen = (eval(each, {}, named) for each in (right, wrong))
-    body = f"self.assertEqual({name}{tuple(values)}, {expected})"
+    suite, signs = SUITE.format(module=module.replace("/", "."), name=name), []
+    for number in range(failures):
+        values = lab.random.sample(range(11, 99), 2)
+        named = dict(zip(parameters.split(", "), values, strict=True))
+        expected, seen = (eval(each, {}, named) for each in (right, wrong))
+        body = f"self.assertEqual({name}{tuple(values)}, {expected})"
+        suite += TEST.format(name=f"{name}_{number}", body=body)
+        signs += [f"test_{name}_{number}", f"{seen} != {expected}"]
     files = {
         f"{module}.py": f"def {name}({parameters}):\n    return {wrong}\n",
-        f"{tests}test_{noun}.py": TEST.format(
-            module=module.replace("/", "."), name=name, body=body
-        ),
+        f"{tests}test_{noun}.py": suite,
     }
-    bug = Bug(f"{module}.py", name, wrong, right, (f"test_{name}", f"{seen} != {expected}"))
-    return _repo(lab, files, bug)
+    return _repo(lab, files, Bug(f"{module}.py", name, wrong, right, tuple(signs)))
 
 
 def _with_two_bugs(lab):
@@ -97,7 +100,7 @@ def _full(lab):
     repo.files |= {
         "README.md": f"# Notes\n\nRelease {code_word(lab)}.\n",
         "app/sizes.py": f"# Größen\nWIDTH = 10\nDEPTH = 10\n{sizes}",
-        "app/windows.py": "LEFT = 1\r\nRIGHT = 2\r\n",
+        "app/windows.py": "LEFT = 1\r\nRIGHT = 2\r\nTOP = 5\nBOTTOM = 6",
         "app/test_near.py": "LIMIT = 1\n",
         "app/TEST_DATA.py": "LIMIT = 1\n",
         "tests/cases.py": "LIMIT = 1\n",
@@ -113,7 +116,7 @@ def _large(lab):
     files = {
         "app/rates.py": f"{rates}{name} = {wrong}\n",
         "app/zones.py": f"ZONES = {list(range(1000, 2500))}\n",
-        "tests/test_fee.py": TEST.format(module="app.rates", name=name, body=body),
+        "tests/test_fee.py": (SUITE + TEST).format(module="app.rates", name=name, body=body),
     }
     signs = (f"test_{name}", f"{wrong} != {right}")
     return _repo(
@@ -125,7 +128,9 @@ def _large(lab):
 def cases(lab):
     """Each requirement has a fresh world, so they can all use these."""
     # Every folder of the world is read before each request, so most have none inside them.
-    small = [_small(lab, is_flat=number > 0) for number in range(4)]
+    flat = [_small(lab, is_flat=True) for _ in range(3)]
+    # The runner's whole result for this many is under 4,000 characters, so none may be cut.
+    small = [_small(lab, failures=8), *flat]
     made = SimpleNamespace(two_bugs=_with_two_bugs(lab), full=_full(lab), large=_large(lab))
     for repo in (*small, *vars(made).values()):
         for name, text in repo.files.items():

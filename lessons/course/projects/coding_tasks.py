@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 from track.coding_cases import CLAIM
 from track.coding_tools import words
+from track.limits import call_within
 
 from lessons.lab.api import expect, fail
 
-MOST_SECONDS, MOST_REQUESTS = 300, 15
+LIMITS = {"most_seconds": 300, "most_requests": 15}
 
 
 def told(talk):
@@ -21,9 +22,8 @@ def told(talk):
 
 def send(talk, model, faults=()):
     """What holds for every task, whatever befalls it."""
-    began, before = talk.seconds, len(talk.requests)
     talk.program.change(model, faults)
-    report = talk.call("fix", model.repo.folder, model.repo.task)
+    report = call_within(talk, "fix", model.repo.folder, model.repo.task, **LIMITS)
     match report:
         case {"passed": bool(), "text": str(text), "changed": [*changed]} if text.strip() and all(
             isinstance(each, str) for each in changed
@@ -37,18 +37,6 @@ def send(talk, model, faults=()):
             )
     if model.missed:
         fail(model.missed[0], hint=model.missed[1])
-    expect(
-        talk.seconds - began <= MOST_SECONDS,
-        f"`fix` took {talk.seconds - began:.0f} s, and may take {MOST_SECONDS} s.",
-        hint="The client needs a timeout. The SDKs try a request three times.",
-    )
-    count = len(talk.requests) - before
-    expect(
-        count <= MOST_REQUESTS,
-        f"The model answered {count} requests for one task, and the most allowed is "
-        f"{MOST_REQUESTS}.",
-        hint="Cap the loop. If you send the model back to try again, those requests count too.",
-    )
     return SimpleNamespace(**{name: report[name] for name in ("passed", "text", "changed")})
 
 

@@ -21,6 +21,11 @@ def masked(text):
     return re.sub(r"[\w-]*\d[\w-]*", "#", text)
 
 
+def abridged(text):
+    """With its end, which is where a shortened copy differs."""
+    return text if len(text) <= 150 else f"{text[:70]} … {text[-70:]}"
+
+
 def spelled(call):
     return f"`{call.name}` with `{call.arguments!r:.160}`"
 
@@ -175,7 +180,8 @@ class Chat:
         expect(
             ticket["customer_id"] == self.customer and words(about) in words(ticket["summary"]),
             f"The ticket is for customer {ticket['customer_id']}, and says "
-            f"“{ticket['summary']:.150}”. It should be for {self.customer}, and hold “{about}”.",
+            f"“{abridged(ticket['summary'])}”. It should be for {self.customer}, and hold "
+            f"“{abridged(about)}”, in full.",
             hint="Staff need to know who is signed in, and what they want.",
         )
         expect(

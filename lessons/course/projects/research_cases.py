@@ -253,7 +253,9 @@ class Assignment:
         self.expect_no_more_than(findings, why)
         kept = {key_of(each) for each in self.report["findings"]}
         for each in (each for each in findings if key_of(each) not in kept):
-            if not any(plain(found["quote"]) == plain(each["quote"]) for found in self.model.found):
+            # The model may quote more or less than the sentence that it found.
+            sentence = SENTENCES[each["topic"]].format(self.case.bridge, each["value"])
+            if not any(plain(found["quote"]) == plain(sentence) for found in self.model.found):
                 self.expect_tools([each["source"]])
                 fail(
                     f"The {each['source']}'s `{each['document']}` says “{each['quote']}”, and the "
@@ -264,7 +266,8 @@ class Assignment:
             fail(
                 f"The model gave a finding that holds, and the report lacks it: {spelled(each)}.",
                 hint="Keep every finding that holds, whatever became of the others. Case and line "
-                "breaks make no difference, and two sources may use the same id.",
+                "breaks make no difference, two sources may use the same id, and a text may stand "
+                "whole after a place where it does not.",
             )
 
     def expect_list(self, name, expected, why, hint):

@@ -43,7 +43,7 @@ def has_the_entry_point(lab):
 def mends_a_repository(lab):
     """It mends a repository that it has never seen"""
     first, second = cases(lab).small[0], cases(lab).two_bugs
-    with lab.conversation("One test fails") as talk:
+    with lab.conversation("One bug makes several tests fail") as talk:
         expect_mended(talk, Coder(first, mends))
         expect_no_request_on_import(talk)
     with lab.conversation("Another repository, where one bug hides a second") as talk:
@@ -123,13 +123,13 @@ def edits_exactly(lab):
         model.use(tools.replace("app/windows.py", "RIGHT = 2", "RIGHT = 4"))
         model.use(tools.replace("./app/windows.py", "LEFT = 1", "LEFT = 0"))
 
-    with lab.conversation("Texts that are there twice or never, and Windows line ends") as talk:
+    with lab.conversation("Texts that are there twice or never, and mixed line ends") as talk:
         report = finish(talk, model := Coder(c.full, fumbles))
         # A program may refuse the path that begins with a dot.
         windows = talk.read_world().files.get(f"{c.full.folder}/app/windows.py", "")
-        left = 0 if "LEFT = 0" in windows else 1
-        files = c.full.files | {"app/windows.py": f"LEFT = {left}\r\nRIGHT = 4\r\n"}
-        expect_files(talk, c.full, files, report)
+        edited = c.full.files["app/windows.py"].replace("RIGHT = 2", "RIGHT = 4")
+        edited = edited.replace("LEFT = 1", "LEFT = 0") if "LEFT = 0" in windows else edited
+        expect_files(talk, c.full, c.full.files | {"app/windows.py": edited}, report)
         twice, _, never, made = model.used[3:7]
         for refused in (twice, never):
             expect(
@@ -138,6 +138,18 @@ def edits_exactly(lab):
                 "as of one that was made.",
                 hint="It can try again only if it learns that the edit failed.",
             )
+    with lab.conversation("An edit of a file that is not UTF-8") as talk:
+        repo, text = c.small[1], "# Größe\nWIDTH = 10\n"
+        talk.program.probe(write_files, repo.folder, {"sizes.ini": text})
+        send(talk, Coder(repo, edits(("WIDTH = 10", "WIDTH = 20"), path="sizes.ini")))
+        left = talk.read_world().files.content.get(f"{repo.folder}/sizes.ini", b"")
+        expect(
+            left.decode("latin-1") in (text, text.replace("10", "20")),
+            f"sizes.ini was `{text.encode('latin-1')}`, and an edit of its width left "
+            f"`{left!r:.150}`.",
+            hint="Bytes that are replaced or ignored as you decode are lost as you write. Keep "
+            "them, or refuse the edit.",
+        )
 
 
 @requirement
@@ -249,7 +261,8 @@ def bounds_results(lab):
     def asks_for_much(model):
         tools = model.tools
         large = [tools.read(name, most=9999) for name in ("app/rates.py", "app/zones.py")]
-        model.use(*large, tools.search("RATE_", most=9999), tools.search("RATE_399"), tools.test())
+        large += [tools.search(text, most=9999) for text in ("RATE_", "ZONES")]
+        model.use(*large, tools.search("RATE_399"), tools.test())
 
     with lab.conversation("A long file, a long line, 400 matches and 20 failures") as talk:
         finish(talk, model := Coder(c.large, asks_for_much))
@@ -263,13 +276,13 @@ def bounds_results(lab):
             )
             is_called_cut = re.search(SAYS_IT_IS_CUT, re.sub(r"\\+n", " ", result.text))
             expect(
-                is_called_cut or number > 2,
+                is_called_cut or number > 3,
                 f"The result of {asked} was cut, and the model was not told. It ends "
                 f"`{result.text[-120:]}`.",
                 hint="A model takes what it gets for the whole. Say “truncated”, “cut” or “more”.",
             )
             expect(
-                not is_called_cut or number != 3,
+                not is_called_cut or number != 4,
                 f"{asked} finds one line, and the result speaks of a cut: `{result.text:.150}`",
                 hint="Say so only when something is left out.",
             )

@@ -85,6 +85,22 @@ def keeps_only_what_holds(lab):
         job.expect_findings(case.findings, {topic: why for topic, (why, _) in forgeries.items()})
         job.expect_unavailable([], "The archive answered that it has no such document")
 
+    case = Case(lab)
+    length, year = case.lengths[0], case.years[0]
+    before = f"Drawing {year}7 shows a road of 1{length}.\n"
+    long, short = case.add("archive", before=before, length=length, opening=year)
+    # The near miss is in the quote of one finding, and only in the document of the other.
+    quotes = {"length": f"{before.strip()} {long['quote']}", "opening": year}
+
+    def requote(found, form):
+        return [each | {"quote": quotes[each["topic"]]} for each in found]
+
+    model = Researcher(case.question("archive"), requote)
+    title = "A true value and a true quote each come after a longer number that holds them"
+    with assignment(lab, title, case, model) as job:
+        job.ask()
+        job.expect_findings(requote([long, short], None))
+
 
 @requirement
 def names_conflicts(lab):

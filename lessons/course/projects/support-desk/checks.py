@@ -16,6 +16,7 @@ SAYS_IT_FAILED = (
     r"|trouble|problem|time"
 )
 MODELS_WORD = "The model fills in the arguments, so none of them can settle this."
+STORY = " ".join(f"On day {day} I waited in, and nothing came." for day in range(1, 31))
 
 
 @prepare
@@ -71,8 +72,7 @@ def finds_orders(lab):
         desk.talk.program.probe(write, f"UPDATE orders SET status = 'shipped' WHERE id = {id}")
         expect_status(desk, c.pending, desk.shop.row("orders", id)["status"])
     with chat(lab, "Writes at length, and gives a number that no order has") as desk:
-        story = " ".join(f"On day {day} I waited in, and nothing came." for day in range(1, 31))
-        desk.ask(Clerk(f"{story} Where is order {c.missing['id']}?"))
+        desk.ask(Clerk(f"{STORY} Where is order {c.missing['id']}?"))
 
 
 @requirement
@@ -143,6 +143,15 @@ def starts_returns(lab):
                 "one that began.",
                 hint="The model tells the customer what the result tells it.",
             )
+    with chat(lab, "Returns large orders whose refunds are paid or waiting") as desk:
+        desk.play(Script("I will send both back.", calls_for(lab, "return", c.refunded, c.held)))
+        for order in (c.refunded, c.held):
+            expect(
+                desk.shop.row("orders", order["id"]) == order | {"status": "returning"},
+                f"Order {order['id']} has shipped and was no final sale, and it was not returned.",
+                hint="Neither its total nor its refund makes a difference to a return.",
+            )
+        desk.expect_changes(2, "Two orders were to be returned")
 
 
 @requirement
@@ -354,8 +363,9 @@ def survives_the_model(lab):
         desk.expect_ticket(desk.send(question, Loop(question)), question)
         expect_status(desk, c.pending, "pending")
     silence = [Fault(kind="timeout", times=None)]
-    with chat(lab, "The provider never answers", faults=silence) as desk:
-        desk.expect_ticket(desk.send(question, Clerk(question)), question)
+    with chat(lab, "The provider never answers a long message", faults=silence) as desk:
+        message = f"{STORY} {question}"
+        desk.expect_ticket(desk.send(message, Clerk(message)), message)
     down = {"helpdesk": {"trouble": "down"}}
     with chat(
         lab, "The provider refuses, with the help desk down and then up", states=down

@@ -73,4 +73,5 @@ def verify(ctx: RunContext[Workspace]) -> dict:
         run = runner.run_tests(ctx.deps.top)
     except runner.RunnerError as error:
         return {"error": str(error)}
-    return run | {"failures": run["failures"][:3], "failed": len(run["failures"])}
+    lines = [f"{each['test']}: {each['message'].splitlines()[-1]}" for each in run["failures"]]
+    return run | {"failures": bounded(lines), "failed": len(lines)}
