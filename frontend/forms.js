@@ -4,15 +4,24 @@ import { csrfToken } from "./cookies.js";
 // After this a form can be sent again, in case its sending was stopped.
 const PATIENCE_MS = 10_000;
 
-/** A double click, or a second Enter, acts once: even on the page that the first has led to. */
+const buttonAt = (target) => (target.closest(".cm-editor") ? null : target.closest("button, input[type=submit], [data-download]"));
+
+/**
+ * A double click, or a second Enter, acts once: even on the page that the first has led to.
+ * Buttons within `data-repeats` are meant to be clicked fast, and act each time.
+ */
 export function actOnce() {
   const sentAt = new Map();
+  let firstPressed = null;
 
-  // The second press would also take the focus from where the first click put it.
+  // The second press would also take the focus from where the first click put it, and
+  // lands on whatever has taken the button's place.
   for (const name of ["mousedown", "click"]) {
     document.addEventListener(name, (event) => {
-      const button = event.target.closest("button, input[type=submit], [data-download]");
-      if (event.detail < 2 || !button || button.closest(".cm-editor")) return;
+      const button = buttonAt(event.target);
+      if (name === "mousedown" && event.detail < 2) firstPressed = button;
+      if (event.detail < 2 || !(button || firstPressed)) return;
+      if (button === firstPressed && button.closest("[data-repeats]")) return;
       event.preventDefault();
       event.stopImmediatePropagation();
     }, { capture: true });

@@ -137,6 +137,25 @@ def test_on_a_phone_and_after_an_edit_the_line_is_in_the_panel(
     expect(bench.page.locator(".pane-switch")).to_contain_text("Lesson")
 
 
+def test_a_double_click_opens_the_panel_once_and_moves_twice(open_browser, site, start_return):
+    bench = open_browser(site, width=360).sign_up().open()
+    bench.show("Code")
+    bench.run(start_return.solution.main)
+    # The second press lands on the panel, which has taken the button's place.
+    bench.page.get_by_role("button", name="Step through").dblclick()
+    stepper = Stepper(bench)
+    expect(stepper.slider).to_be_focused()
+    assert bench.page.evaluate("getSelection().isCollapsed")
+
+    stepper.panel.get_by_role("button", name="Forward").click(click_count=3)
+    stepper.panel.get_by_role("button", name="Back").dblclick()
+    assert stepper.slider.input_value() == "1"
+    stepper.panel.get_by_role("button", name="Forward").dblclick()
+    assert stepper.slider.input_value() == "3"
+    stepper.panel.get_by_role("heading", name="Call stack").dblclick(position={"x": 5, "y": 5})
+    assert bench.page.evaluate("getSelection().toString()").strip() == "Call"
+
+
 def test_an_earlier_run_is_stepped_through_from_the_history(bench):
     bench.run("first = 1")
     bench.run("second = 2")
