@@ -105,10 +105,10 @@ export function createEditor(textarea, language = python()) {
       return () => view.state.doc === doc && view.dispatch({ effects });
     },
     markLine: (number) => view.dispatch({ effects: faultyLine.effect.of([number, number]) }),
-    /** Brings them into view, and leaves the focus where it is. */
-    markCurrent(first, last) {
+    /** Leaves the focus where it is. */
+    markCurrent(first, last, bringsIntoView) {
       const { doc } = view.state;
-      const range = first && last <= doc.lines && EditorSelection.range(doc.line(last).from, doc.line(first).from);
+      const range = bringsIntoView && first && last <= doc.lines && EditorSelection.range(doc.line(last).from, doc.line(first).from);
       const scroll = range && EditorView.scrollIntoView(range, { yMargin: 50 });
       view.dispatch({ effects: [currentLines.effect.of([first, last]), scroll].filter(Boolean) });
     },

@@ -94,9 +94,9 @@ export class ProgramEditor {
   }
 
   /** `place` is a `file` with its `first` and `last` line, or null for no mark. */
-  markCurrent(place) {
-    if (place && place.file !== this.opened) this.open(place.file);
-    for (const [name, { editor }] of this.#files) editor?.markCurrent(...(name === place?.file ? [place.first, place.last] : [0, 0]));
+  markCurrent(place, bringsIntoView) {
+    if (bringsIntoView && place && place.file !== this.opened) this.open(place.file);
+    for (const [name, { editor }] of this.#files) editor?.markCurrent(...(name === place?.file ? [place.first, place.last] : [0, 0]), bringsIntoView);
   }
 
   goTo({ file, line }) {

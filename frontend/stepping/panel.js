@@ -91,18 +91,18 @@ export function startStepping(editor) {
     slider.ariaValueText = `${part("count").textContent}. ${words}`;
     for (const button of panel.querySelectorAll("[data-move]")) button.ariaDisabled = MOVES[button.dataset.move](run, at) === at;
     if (document.activeElement !== slider) announce(words);
-    markPlace();
+    markPlace({ bringsIntoView: true });
     result.querySelector(".is-now > details > summary")?.scrollIntoView({ block: "nearest" });
   }
 
-  function markPlace() {
+  function markPlace({ bringsIntoView = false } = {}) {
     const isStale = Boolean(run) && fromObject(run.program) !== editor.text;
     part("stale").hidden = !isStale;
     panel.classList.toggle("is-stale", isStale);
     const stop = run?.stops[at];
     const isMarked = stop && chosen && !isStale && stop.event !== "end";
     const [first, last] = isMarked && chosen !== innermost(stop) ? [chosen.line, chosen.line] : (stop?.span ?? []);
-    editor.markCurrent(isMarked ? { file: chosen.file, first, last } : null);
+    editor.markCurrent(isMarked ? { file: chosen.file, first, last } : null, bringsIntoView);
     for (const [place, step] of result.querySelectorAll("#view-trace .step").entries()) {
       step.classList.toggle("is-now", Boolean(run?.trace[place]?.is_in_original) && run.trace[place].stop === at);
     }

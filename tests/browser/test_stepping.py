@@ -98,6 +98,13 @@ def test_a_crash_opens_at_its_last_step_in_its_own_file(bench):
     expect(stepper.now).to_contain_text("KeyError at line 3 of tools.py ends the program.")
     expect(stepper.marked).to_have_text("    return prices[item]")
     expect(stepper.variable("prices")).to_contain_text("{'<b>tea</b>': 3}")
+
+    # The code is again what ran, which is no reason to leave the file that is being typed in.
+    bench.tab("main.py").click()
+    bench.editor.focus()
+    stepper.keys("#", "Backspace")
+    assert bench.tab("main.py").get_attribute("aria-selected") == "true"
+
     stepper.panel.get_by_role("button", name="main.py line 2").click()
     expect(stepper.marked).to_have_text("price('milk')")
 
