@@ -72,6 +72,7 @@ export function startStepping(editor) {
   }
 
   function close() {
+    if (panel.contains(document.activeElement)) result.closest("[tabindex]").focus();
     [url, run] = [null, null];
     setOpen(false);
     markPlace();
@@ -122,8 +123,10 @@ export function startStepping(editor) {
     if (event.key === "Escape") return leave();
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const move = key === "m" && event.shiftKey ? "lastCall" : KEYS[key];
+    if (!run || !move || event.ctrlKey || event.metaKey || event.altKey) return;
     // A wide table scrolls by the arrows.
-    if (!run || !move || event.ctrlKey || event.metaKey || event.altKey || event.target.closest(".table, .differences")) return;
+    const table = event.target.closest(".table, .differences");
+    if (key.startsWith("Arrow") && table && table.scrollWidth > table.clientWidth) return;
     event.preventDefault();
     goTo(MOVES[move](run, at));
     if (!panel.contains(document.activeElement)) slider.focus();

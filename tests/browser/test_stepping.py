@@ -163,6 +163,18 @@ def test_a_double_click_opens_the_panel_once_and_moves_twice(open_browser, site,
     assert bench.page.evaluate("getSelection().toString()").strip() == "Call"
 
 
+def test_the_keys_work_after_any_click_in_the_panel_and_a_run_keeps_the_focus(bench):
+    bench.run("a = 1\nb = 2")
+    stepper = Stepper(bench).open()
+    for place in (stepper.panel.get_by_text("Keys:"), stepper.order_4):
+        place.click()
+        stepper.keys("ArrowRight")
+    assert stepper.slider.input_value() == "2"
+
+    stepper.keys("Control+Enter")
+    expect(bench.page.get_by_role("group", name="The last run")).to_be_focused()
+
+
 def test_an_earlier_run_is_stepped_through_from_the_history(bench):
     bench.run("first = 1")
     bench.run("second = 2")
