@@ -42,6 +42,7 @@ export function startStepping(editor) {
       [run, view] = [recorded, new MomentView(panel, recorded)];
       at = run.ending ? run.stops.length - 1 : 0;
       setProgress("");
+      panel.querySelector(".moment").scrollTop = 0;
       slider.max = run.stops.length - 1;
       part("notes").replaceChildren(...run.notes.map((note) => element("p", { className: "notice" }, note)));
       panel.querySelector(".marks").replaceChildren(...modelCalls(run).map(markAt));

@@ -178,12 +178,14 @@ def test_the_keys_work_after_any_click_in_the_panel_and_a_run_keeps_the_focus(be
 def test_an_earlier_run_is_stepped_through_from_the_history(bench):
     bench.run("first = 1")
     bench.run("second = 2")
+    stepper = Stepper(bench).open()
+    stepper.order_4.evaluate("row => row.scrollIntoView()")
     press(bench.page, "History")
     dialog = bench.page.get_by_role("dialog")
     dialog.locator("summary").last.click()
     dialog.get_by_role("button", name="Step through").click()
-    stepper = Stepper(bench)
     expect(stepper.slider).to_be_focused()
+    assert stepper.panel.locator(".moment").evaluate("moment => moment.scrollTop") == 0
     expect(stepper.panel.locator("mark")).to_contain_text("first = 1")
     assert bench.code == "second = 2"
 
