@@ -18,6 +18,7 @@ export function startStepping(editor) {
   const paneName = paneButton.textContent;
   const shownUrl = () => result.querySelector(".result")?.dataset.url;
   let url = null;
+  let turn = 0;
   let loading, run, view, at, chosen;
 
   function setOpen(isOpen) {
@@ -34,10 +35,11 @@ export function startStepping(editor) {
 
   async function load(wanted) {
     [url, run] = [wanted, null];
+    const mine = ++turn;
     setProgress("Running your program again, and recording each line…");
     try {
-      const recorded = await recordingOf(wanted, () => url === wanted);
-      if (url !== wanted) return;
+      const recorded = await recordingOf(wanted, () => mine === turn);
+      if (mine !== turn) return;
       if (!recorded.stops.length) throw new Error(recorded.notes.join(" ").replaceAll("`", ""));
       [run, view] = [recorded, new MomentView(panel, recorded)];
       at = run.ending ? run.stops.length - 1 : 0;
@@ -47,7 +49,7 @@ export function startStepping(editor) {
       part("notes").replaceChildren(...run.notes.map((note) => element("p", { className: "notice" }, note)));
       panel.querySelector(".marks").replaceChildren(...modelCalls(run).map(markAt));
     } catch (error) {
-      if (url !== wanted) return;
+      if (mine !== turn) return;
       url = null;
       setProgress(error.message, true);
     }
@@ -65,8 +67,9 @@ export function startStepping(editor) {
     showPane("lesson");
     panel.querySelector("h2").focus();
     if (url !== shownUrl()) loading = load(shownUrl());
+    const mine = turn;
     await loading;
-    if (!run) return;
+    if (!run || mine !== turn) return;
     const its = run.trace[step - 1];
     goTo(its?.is_in_original ? its.stop : at);
     if (panel.contains(document.activeElement)) slider.focus();
@@ -74,7 +77,7 @@ export function startStepping(editor) {
 
   function close() {
     if (panel.contains(document.activeElement)) result.closest("[tabindex]").focus();
-    [url, run] = [null, null];
+    [url, run, turn] = [null, null, turn + 1];
     setOpen(false);
     markPlace();
   }

@@ -175,6 +175,22 @@ def test_the_keys_work_after_any_click_in_the_panel_and_a_run_keeps_the_focus(be
     expect(bench.page.get_by_role("group", name="The last run")).to_be_focused()
 
 
+def test_a_panel_that_was_closed_while_it_loaded_is_not_begun_twice(bench):
+    page, held = bench.page, []
+    bench.run("a = 1\nb = 2")
+    page.route("**/timeline/*", lambda route: held.append(route), times=1)
+    press(page, "Step through")
+    while not held:
+        page.wait_for_timeout(20)
+    press(page, "Close")
+    stepper = Stepper(bench).open()
+    stepper.keys("ArrowRight")
+    with page.expect_event("requestfinished", lambda request: request == held[0].request):
+        held[0].continue_()
+    page.wait_for_timeout(100)
+    assert stepper.slider.input_value() == "1"
+
+
 def test_an_earlier_run_is_stepped_through_from_the_history(bench):
     bench.run("first = 1")
     bench.run("second = 2")
