@@ -24,7 +24,8 @@ export function complete(module, position) {
   if (/\d/.test(module.source[node.from - 1])) return null;
   const isPrivate = node.text.startsWith("_");
   const isNew = node.binding && !["import", "variable"].includes(node.binding.kind);
-  const found = isNew || node.previous?.type === "as" ? [] : forName(node);
+  const followsQuote = /["']/.test(module.source[node.from - 1]);
+  const found = isNew || followsQuote || node.previous?.type === "as" ? [] : forName(node);
   return { from: node.from, options: once(found.filter(({ label, isOwn }) => isOwn || isPrivate || !label.startsWith("_"))) };
 }
 

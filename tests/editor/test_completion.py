@@ -143,7 +143,9 @@ def test_a_file_named_like_a_library_hides_it_from_the_program_alone(analysis):
     assert "text" in analysis.complete(ANTHROPIC + "response.content[0].‸", files)
 
 
-@pytest.mark.parametrize("text", ["# cli‸", "print('cli‸')", "def cli‸", "unknown.‸", "12‸"])
+@pytest.mark.parametrize(
+    "text", ["# cli‸", "print('cli‸')", "def cli‸", "unknown.‸", "12‸", 'a = "b"‸', "print('a'‸)"]
+)
 def test_it_offers_nothing_where_it_has_nothing_to_add(analysis, text):
     assert analysis.complete(text) == []
 
