@@ -8,7 +8,7 @@ from django.utils.html import strip_tags
 
 from lessons.catalog import publishing
 from lessons.lab.values.program import Program
-from lessons.lab.values.report import Report, RequestStep, ToolResultStep
+from lessons.lab.values.report import ReplyStep, Report, RequestStep, ToolResultStep
 from lessons.runs import projects, pruning, queue, sharing
 from lessons.runs.models import Run
 from lessons.runs.submitting import submit, submit_again
@@ -205,10 +205,13 @@ def test_the_history_leads_to_the_run_before_and_to_any_other(
 def test_only_a_run_with_written_replies_links_to_its_original(client, project, stored):
     original = stored(within=project)
     changed = submit_again(original, Run.Kind.WHAT_IF, [{"text": "No."}])
-    finish()
+    finish(trace=[ReplyStep(text="No.", stop_reason="end_turn", tokens=1, written_by="learner")])
     link = address(original, changed)
     assert link in client.get(changed.get_absolute_url(), headers=HTMX).text
-    assert "In run B, replies were written" in words(client.get(link))
+    compared = client.get(link)
+    assert "In run B, replies were written" in words(compared)
+    assert "You wrote the model's reply at step 1." in words(compared)
+    assert f'step <a href="{changed.get_absolute_url()}#step-1">' in compared.text
     changed.refresh_from_db()
     for page in (original, sharing.share(changed)):
         assert "/compare/" not in client.get(page.get_absolute_url(), headers=HTMX).text
