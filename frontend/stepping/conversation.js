@@ -1,6 +1,7 @@
 /** A history of messages, in any of the SDKs' forms, as who said what. */
 
 import { counted, element, muted } from "./elements.js";
+import { cut } from "./values.js";
 
 const SAID_CHARS = 600;
 const SPEAKERS = { ModelRequest: "sent", ModelResponse: "model", function_call: "assistant", function_call_output: "tool", reasoning: "assistant" };
@@ -40,10 +41,7 @@ function drawMessage(values, message, isNew) {
 
 function drawBlock(values, block) {
   const field = (within, ...names) => names.map((name) => values.part(within, name)).find((part) => part !== undefined);
-  const words = (part) => {
-    const text = part === undefined ? "" : (values.textOf(part) ?? values.line(part, SAID_CHARS));
-    return text.length > SAID_CHARS ? `${text.slice(0, SAID_CHARS)}…` : text;
-  };
+  const words = (part) => (part === undefined ? "" : cut(values.textOf(part) ?? values.line(part, SAID_CHARS), SAID_CHARS));
   const type = values.textOf(field(block, "type", "part_kind"));
   if (CALLS.includes(type)) {
     const call = field(block, "function") ?? block;

@@ -5,6 +5,10 @@ import { counted, element, muted } from "./elements.js";
 const LINE_CHARS = 90;
 const BRACKETS = { list: "[]", tuple: "()", set: "{}", dict: "{}" };
 
+/** Its first `length` units, less the half of an emoji that they may end in. */
+const start = (text, length) => text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+export const cut = (text, length) => (text.length > length ? `${start(text, length)}…` : text);
+
 /** As Python would write it. */
 function quoted(text) {
   const json = JSON.stringify(text);
@@ -37,7 +41,7 @@ export class Values {
   /** It stops soon after `room` characters. */
   line(number, room = LINE_CHARS) {
     const { kind, label, parts, leftOut } = this.at(number);
-    if (kind === "text") return quoted(label.slice(0, room + 1));
+    if (kind === "text") return quoted(start(label, room + 1));
     if (kind === "plain" || kind === "definition") return label;
     if (label === "set" && !parts.length) return "set()";
     const inner = BRACKETS[kind] ?? ["", ""];
@@ -48,12 +52,12 @@ export class Values {
       text += `${place ? ", " : ""}${{ list: "", dict: `${name}: `, object: `${name}=` }[kind]}`;
       text += this.line(part, Math.max(room - text.length, 0));
     }
-    return text + (leftOut ? ", …" : "") + closing;
+    if (leftOut) return `${text}${parts.length ? ", " : ""}…${closing}`;
+    return text + (label === "tuple" && parts.length === 1 ? "," : "") + closing;
   }
 
   brief(number, room = LINE_CHARS) {
-    const text = this.line(number, room);
-    return text.length > room ? `${text.slice(0, room)}…` : text;
+    return cut(this.line(number, room), room);
   }
 }
 

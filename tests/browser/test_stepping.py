@@ -164,12 +164,14 @@ def test_a_double_click_opens_the_panel_once_and_moves_twice(open_browser, site,
 
 
 def test_the_keys_work_after_any_click_in_the_panel_and_a_run_keeps_the_focus(bench):
-    bench.run("a = 1\nb = 2")
+    bench.run("a = [(4,)]; a.append(a)\nb = '😀' * 99")
     stepper = Stepper(bench).open()
     for place in (stepper.panel.get_by_text("Keys:"), stepper.order_4):
         place.click()
         stepper.keys("ArrowRight")
     assert stepper.slider.input_value() == "2"
+    assert stepper.variable("a").inner_text().endswith("[(4,), […]]")
+    assert stepper.variable("b").inner_text().strip().endswith("😀…")
 
     stepper.keys("Control+Enter")
     expect(bench.page.get_by_role("group", name="The last run")).to_be_focused()
