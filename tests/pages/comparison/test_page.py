@@ -205,7 +205,7 @@ def test_the_history_leads_to_the_run_before_and_to_any_other(
 def test_only_a_run_with_written_replies_links_to_its_original(client, project, stored):
     original = stored(within=project)
     changed = submit_again(original, Run.Kind.WHAT_IF, [{"text": "No."}])
-    finish(trace=[ReplyStep(text="No.", stop_reason="end_turn", tokens=1, written_by="learner")])
+    finish(trace=[ReplyStep(text="No.", tokens=1, written_by="learner")])
     link = address(original, changed)
     assert link in client.get(changed.get_absolute_url(), headers=HTMX).text
     compared = client.get(link)
