@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from functools import wraps
 from itertools import count
 from time import monotonic, thread_time  # Before the simulated clock can replace them.
-from types import FrameType, TracebackType
+from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 from lessons.lab.learner.files import ProgramFiles
@@ -111,7 +111,8 @@ class LineRecorder:
         files = self._files
 
         def on_call(frame: FrameType, event: str, argument: object) -> _Call | None:
-            return self._enter(frame) if frame.f_code.co_filename in files else None
+            code = frame.f_code
+            return self._enter(frame) if code.co_filename in files and not _is_empty(code) else None
 
         for name in ("send", "sendall"):
             setattr(socket.socket, name, self._noting_requests(getattr(socket.socket, name)))
@@ -235,6 +236,11 @@ class LineRecorder:
             return send(connection, data, *flags)
 
         return noting
+
+
+def _is_empty(code: CodeType) -> bool:
+    """Python gives a file with no statement a line 0."""
+    return code.co_name == "<module>" and not any(line for _, _, line in code.co_lines())
 
 
 def _frames_under(frame: FrameType | None) -> dict[_Call, FrameType]:
