@@ -330,6 +330,14 @@ def test_a_start_that_is_killed_goes_on_in_one_timeline(grader):
     assert "restart" in dict(causes_in(report))
     assert report.lines.count(report.lines[0]) > 1
     assert not report.timeline.lines_left_out
+    paid = [moment for kind, moment in causes_in(report) if kind == "service_call"]
+    assert [moment.event for moment in paid] == ["request", "request"]
+
+
+def test_a_file_with_no_statement_has_no_line(stepped):
+    assert not stepped("# To do.").lines
+    report = stepped("import tools", others={"tools.py": ""})
+    assert {call.file for moment in report.timeline.moments for call in moment.stack} == {"main.py"}
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,13 @@ def test_the_trace_and_the_views_show_what_changed_in_each_part(grader):
     assert 'service post: POST /letters {"title": "Emma"} -> 200 {"letters": 1}' in told
 
 
+def test_a_service_call_is_listed_between_the_commits_around_it(grade_in):
+    commit = executing("INSERT INTO t VALUES (1)")
+    world = {"shop.sql": "CREATE TABLE t (n)", "services/echo.py": ECHO}
+    report = grade_in(world, f"{ASKS}{commit}c.get('/echo')\n{commit}")
+    assert [step.kind for step in report.trace] == ["shop_change", "service_call", "shop_change"]
+
+
 def test_an_fts5_table_is_read_as_its_rows(grade_in):
     report = grade_in(
         {

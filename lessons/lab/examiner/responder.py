@@ -98,6 +98,8 @@ class Responder:
 
         response = service.serve(request, target, self.seconds or 0, run_tests)
         self.sent.append(Sent(request, response))
+        # A later look would list it after what the program has changed since.
+        self.trace.note_world(self.world.look_at_services())
         if not (self.timekeeper and response.seconds):
             return response
         milliseconds = None if response.seconds == math.inf else round(response.seconds * 1000)
@@ -118,5 +120,4 @@ class Responder:
         return deliver_in_time(exchange, self.pacer, self.timekeeper, attempt.abandon)
 
     def _note_wait(self, seconds: float, is_for_an_answer: bool) -> None:
-        self.trace.note_world(self.world.look_at_services())
         self.trace.note_wait(seconds, is_for_an_answer)

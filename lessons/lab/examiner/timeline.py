@@ -90,8 +90,8 @@ class TimelineMaker:
         try:
             return self._responder.answer(request)
         finally:
-            self._note_steps(cause)
             self._look(always=True, cause=cause)
+            self._note_steps(cause)
 
     def finish(self) -> Timeline:
         timeline = self._timeline
