@@ -144,6 +144,11 @@ def test_the_time_on_a_simulated_clock_is_no_difference(client, learner, project
     assert "The output is the same" in words(client.get(address(*runs)))
 
 
+def test_after_signing_out_it_asks_for_a_sign_in(client, stored):
+    client.logout()
+    assert "Sign in to see these runs." in words(client.get(address(stored(), stored())), 404)
+
+
 def test_both_runs_must_be_visible(client, learner, make_user, project, stored):
     other, teacher = make_user("other"), make_user("teacher")
     mine, mine_too, played = stored(), stored(), stored(within=project)
