@@ -97,7 +97,7 @@ export function startPlaying() {
     [...form.querySelectorAll("[data-add]")].find((each) => each.dataset.add === call.dataset.tool).focus();
   }
 
-  form.addEventListener("keydown", (event) => {
+  document.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat) return;
     event.preventDefault();
     form.requestSubmit(form.querySelector(".primary"));

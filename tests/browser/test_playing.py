@@ -59,6 +59,7 @@ def test_a_right_program_refuses_a_cancelled_order_to_a_learner_who_plays_the_mo
     expect(page.locator(".parts li").last).to_contain_text('"status": "cancelled"')
     audit(page)
     page.get_by_label("Text").fill("Order 6 was cancelled, so it cannot be returned.")
+    page.locator(".parts li").last.click()
     page.keyboard.press("Control+Enter")
 
     expect(bench.verdict).to_contain_text("Finished, not graded")
